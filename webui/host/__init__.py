@@ -1,0 +1,1 @@
+"""DSH itself: installing the bridge, starting the host and calling its model."""

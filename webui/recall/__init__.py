@@ -1,0 +1,1 @@
+"""What the model is given, and the record of it."""

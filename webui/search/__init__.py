@@ -1,0 +1,1 @@
+"""Terms, the index and ranking."""

@@ -1,0 +1,1 @@
+"""The Markdown files: entries, workspaces, locked writes, history and the write gate."""
