@@ -1,0 +1,35 @@
+"""Counts and look-ups that need no ranking."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import tantivy
+
+from webui.search import documents
+from webui.search.shared import Snapshot
+from webui.store.entry import Layer, MemoryFile
+
+
+def files_with(snapshot: Snapshot, entry_id: str) -> list[MemoryFile]:
+    if not entry_id.isascii():
+        return []
+    found = snapshot.addresses(documents.label(f"id:{entry_id}"))
+    files = {documents.file_of(snapshot.searcher.doc(address)) for address in found}
+    return sorted(files, key=lambda file: (file.archived, file.path))
+
+
+def totals(snapshot: Snapshot) -> tuple[int, int]:
+    """Entries and files."""
+    return snapshot.count(documents.label("entry")), snapshot.count(documents.label("file"))
+
+
+def by_shelf(snapshot: Snapshot) -> dict[str, int]:
+    return dict(snapshot.searcher.terms_with_prefix("shelf", "", tantivy.Query.all_query()))
+
+
+def by_day(snapshot: Snapshot, shelves: Sequence[str] | None, layer: Layer) -> dict[date, int]:
+    query = documents.label(f"layer:{layer}")
+    if shelves is not None:
+        query = query.and_must_match(documents.any_of("shelf", list(shelves)))
+    days = snapshot.searcher.aggregate(query, {"days": {"terms": {"field": "day", "size": 50_000}}})["days"]
+    return {date.fromordinal(int(day["key"])): day["doc_count"] for day in days["buckets"] if day["key"]}

@@ -1,0 +1,74 @@
+"""Text to search terms: English stems, Chinese characters and pairs, identifiers whole and in parts."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from operator import add
+from typing import TYPE_CHECKING
+
+from webui.search.wordlists import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
+
+if TYPE_CHECKING:
+    import tantivy
+
+# Han, kana and hangul: the scripts in which a word is not marked off by spaces, or carries its particles.
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f"
+LONGEST_TERM = 64
+
+_LETTERS = rf"[^\W_{UNSPACED}]+"
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}(?:(?:[-.'’]|_+){_LETTERS})*(?:\+\+|#(?!\w))?)")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_VERSION = re.compile(r"[vV]?(\d+(?:\.\d+)+)")
+_CLITIC = re.compile(r"(?:n['’]t|['’](?:s|d|m|re|ve|ll))$", re.IGNORECASE)
+_WITHOUT_STOP_CHARACTERS = dict.fromkeys(map(ord, STOP_CHARACTERS))
+
+
+def terms(text: str) -> list[str]:
+    """Every term of `text`, with repeats. No term holds white space."""
+    found: list[str] = []
+    for run, word in tokens(text):
+        found += word_terms(word) if word else run_terms(run)
+    return found
+
+
+def tokens(text: str) -> list[tuple[str, str]]:
+    """Pairs of which one half is empty: a run of unspaced script, or a word as it was written."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+
+
+def run_terms(run: str) -> list[str]:
+    return [*run.translate(_WITHOUT_STOP_CHARACTERS), *map(add, run, run[1:])]
+
+
+@lru_cache(maxsize=20_000)
+def word_terms(word: str) -> tuple[str, ...]:
+    """Wholes come before their parts. `payOrder`, `pay_order` and `pay-order` give the same terms."""
+    if version := _VERSION.fullmatch(word):
+        number = version[1][:LONGEST_TERM]
+        return tuple(dict.fromkeys((number, ".".join(number.split(".")[:2]))))
+    if word[-1] in "+#":
+        return (word[-LONGEST_TERM:].lower(),) if len(word) <= 3 else word_terms(word.rstrip("+#"))
+    found: list[str] = []
+    for name in _CLITIC.sub("", word).split("."):
+        parts = _PART.findall(name) if name.isascii() else re.split(r"[-_'’]+", name)
+        if len(parts) > 1:
+            found += _stem("".join(parts))
+            parts = [part for part in parts if len(part) > 1]
+        for part in parts:
+            found += _stem(part)
+    return tuple(found)
+
+
+def _stem(word: str) -> list[str]:
+    word = word[:LONGEST_TERM].lower()
+    if word in STOP_WORDS:
+        return []
+    return [word] if word.isdigit() else _stemmer().analyze(BASE_FORMS.get(word, word))
+
+
+@cache
+def _stemmer() -> "tantivy.TextAnalyzer":
+    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+    builder = TextAnalyzerBuilder(Tokenizer.whitespace())
+    return builder.filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build()
