@@ -1,0 +1,124 @@
+"""Reading, locking and replacing one file safely."""
+
+import os
+import secrets
+import stat
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from webui.core.errors import Conflict, StorageFault
+from webui.core.text import Encoding, decode
+
+LOCK_NAME = ".dsh-memory.lock"
+MAX_FILE_BYTES = 32 * 2**20
+_LOCK_SECONDS = 30
+# On Windows a virus scanner or an editor holds a file open for a moment, and the rename fails meanwhile.
+_RENAME_PAUSES = (0.02, 0.05, 0.2, 0.5)
+
+
+def stamp(path: Path) -> str:
+    """Differs whenever the file does. Empty for a missing file."""
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return ""
+    return f"{found.st_ino:x}-{found.st_mtime_ns:x}-{found.st_ctime_ns:x}-{found.st_size:x}"
+
+
+def read_text(path: Path) -> tuple[str, Encoding]:
+    """A missing file reads as an empty one."""
+    try:
+        found = path.stat()
+        if not stat.S_ISREG(found.st_mode):
+            raise StorageFault("store.not_text", path=path)
+        if found.st_size > MAX_FILE_BYTES:
+            raise StorageFault("store.file_too_large", path=path, limit=MAX_FILE_BYTES >> 20)
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return "", Encoding()
+    except OSError as error:
+        raise StorageFault("store.unreadable", path=path, cause=error.strerror) from error
+    if (decoded := decode(data)) is None:
+        raise StorageFault("store.not_text", path=path)
+    return decoded
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns the system's errors into one that names the file and the cause."""
+    try:
+        yield
+    except Timeout as error:
+        raise StorageFault("store.locked", path=path) from error
+    except OSError as error:
+        raise StorageFault("store.unwritable", path=path, cause=error.strerror or error) from error
+
+
+class Locks:
+    """One lock for each real folder. The system frees it when its holder dies."""
+
+    def __init__(self) -> None:
+        self._threads: dict[Path, threading.Lock] = {}
+
+    @contextmanager
+    def holding(self, path: Path) -> Iterator[None]:
+        folder = path.resolve().parent
+        # Threads queue here, so that only processes poll the file.
+        with self._threads.setdefault(folder, threading.Lock()):
+            lock = FileLock(folder / LOCK_NAME)
+            with writing(path):
+                folder.mkdir(parents=True, exist_ok=True)
+                lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.004)
+            try:
+                yield
+            finally:
+                lock.release()
+
+
+def replace(path: Path, data: bytes, expected: str | None = None) -> None:
+    """Atomic and durable, and through a symlink. With `expected`, only while the file still has that stamp."""
+    with writing(path):
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # A rename would get past a file's own read-only mark.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise StorageFault("store.read_only", path=path)
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+        try:
+            with draft.open("xb") as out:
+                draft.chmod(stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600)
+                out.write(data)
+                out.flush()
+                os.fsync(out.fileno())
+            _rename(draft, target, expected)
+        finally:
+            draft.unlink(missing_ok=True)
+        _sync_folder(target.parent)
+
+
+def _rename(draft: Path, target: Path, expected: str | None) -> None:
+    for pause in (*_RENAME_PAUSES, None):
+        if expected is not None and stamp(target) != expected:
+            raise Conflict("store.changed_meanwhile", path=target)
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            if pause is None:
+                raise
+            time.sleep(pause)
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows and some network drives cannot open a folder. The rename is done either way.
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
