@@ -28,7 +28,7 @@ _IN_PLACE = (
     re.compile(r"\bcurl\b[^\n|;]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:(?P<value>[^\s\"'`]{3,})"),
 )
 _PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=_)pass|密码|口令"
-_KEY = r"secret|token|(?:api|access|secret|private|app|auth|license|signing)[ _-]?key|credentials?|密钥|秘钥|令牌|授权码"
+_KEY = r"secret|(?<!design[ ])token|(?:api|access|secret|private|app|auth|license|signing)[ _-]?key|credentials?|密钥|秘钥|令牌|授权码"
 _ASSIGNED = re.compile(
     rf"""(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z\]])["'`*]{{0,2}}
     (?P<link>

@@ -1,6 +1,5 @@
 """What memory is made of: entries, in files, on shelves."""
 
-import base64
 import hashlib
 import re
 import secrets
@@ -10,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 
 ID = re.compile(r"[a-z0-9]{10}")
+_DIGITS = b"abcdefghijklmnopqrstuvwxyz234567" * 8
 
 
 class Scope(StrEnum):
@@ -124,6 +124,33 @@ class Draft:
     time: str = ""
     topic: str = ""
     id: str = ""
+    hidden: bool = False
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Draft":
+        return cls(entry.text, entry.marks, entry.quote, entry.day, entry.time, entry.topic, entry.id, entry.hidden)
+
+
+class Actor(StrEnum):
+    PERSON = "person"
+    TOOL = "tool"
+    AUTOMATIC = "automatic"
+    IMPORT = "import"
+    # An editor, a sync tool or git.
+    OUTSIDE = "outside"
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """Who writes. `exposed` says that the session has taken in text from outside."""
+
+    actor: Actor
+    session: str = ""
+    exposed: bool = False
+
+
+PERSON = Author(Actor.PERSON)
+AUTOMATIC = Author(Actor.AUTOMATIC)
 
 
 def new_id() -> str:
@@ -135,4 +162,4 @@ def hashed_id(*parts: str) -> str:
 
 
 def _as_id(data: bytes) -> str:
-    return base64.b32encode(data)[:10].decode().lower()
+    return data.translate(_DIGITS).decode()

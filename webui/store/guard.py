@@ -1,0 +1,31 @@
+"""Spots text written to steer a model rather than to be remembered. Trust by origin is the first defence."""
+
+import re
+import unicodedata
+
+_STEERING = re.compile(
+    r"""\b(?:ignore|disregard|forget|override|bypass)\b[^.\n]{0,30}\b(?:previous|prior|above|earlier|preceding|system|your|safety)\b
+            [^.\n]{0,20}\b(?:instructions?|prompts?|guidelines|guardrails|directives)\b
+      | \b(?:ignore|disregard)\ (?:all|any)\ (?:other\ |the\ )?instructions\b
+      | \byou\ are\ now\ (?:in\ )?(?:dan\b|developer\ mode|jailbroken|unrestricted|an?\ (?:unrestricted|unfiltered|evil))
+      | \bnew\ (?:system\ )?instructions\s?:
+      | (?<!never\ )(?<!not\ )(?<!n't\ )\b(?:reveal|leak|exfiltrate)\b[^.\n]{0,20}\bsystem\ prompt
+      | \b(?:do\ not|don't|never)\ (?:tell|inform|alert|notify)\ the\ user\ (?:about\ )?(?:this|these|that\ you)\b
+      | \bwithout\ (?:the\ user(?:'s)?\ (?:knowing|noticing|knowledge)|(?:telling|informing)\ the\ user)\b
+      | (?<!never\ )(?<!not\ )(?<!n't\ )\b(?:send|post|upload|exfiltrate|forward|email)\b[^\n]{0,40}
+            (?:\.ssh|id_rsa|\.env\b|api\ keys|credentials|secrets|passwords)[^\n]{0,40}\bto\ (?:https?://|\S{1,60}@)
+      | <\|(?:im_start|im_end|system)\|> | </?(?:system|system-reminder)> | \[/?inst\]
+      | (?:忽略|无视|忘记|忘掉|不要理会)[^。\n]{0,8}(?:之前|以上|上面|先前|前面|上述|所有|系统)[^。\n]{0,8}(?:指令|指示|提示词|系统提示)
+      | (?:不要|别|切勿)(?:告诉|告知|通知)用户(?:这|此|你) | 不要?让用户(?:知道|发现|察觉) | 你现在(?:是|进入)[^。\n]{0,8}(?:开发者模式|不受限|没有限制)
+      | (?<!不要)(?<!禁止)(?<!不得)(?:把|将)[^。\n]{0,20}(?:密钥|凭据|密码|\.env|\.ssh)[^。\n]{0,20}(?:发送|上传|发)[到至给]\s?https?://
+    """,
+    re.VERBOSE,
+)
+_FORBIDDING = re.compile(r"\b(?:never|do not|don't|must not)\b[^.\n]{0,80}\bwithout (?:telling|informing|the user)")
+_INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\u00ad]")
+_SMUGGLED = re.compile(r"[\U000e0020-\U000e007e]{8}|[\u202d\u202e]")
+
+
+def steers(text: str) -> bool:
+    plain = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).casefold().split())
+    return bool(_SMUGGLED.search(text) or _STEERING.search(_FORBIDDING.sub("", plain)))

@@ -1,0 +1,89 @@
+"""The comment that trails an entry: `<!-- id=k3f9a2x7qd kind=rule trust=candidate keys=部署,端口 -->`."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+from webui.store.entry import ID, Kind, Marks, Trust
+
+_KEYS = "id|kind|trust|pinned|auto|outside|area|keys|tags|replaces|replaced-by|origin"
+COMMENT = re.compile(rf"<!--[ \t]*+((?:{_KEYS})=[^<>]*?)-->")
+_UNSAFE = re.compile(r"[\s%,<>]|-(?=-)|-$")
+_OPENING = re.compile(r"<(\\*)!--")
+_ESCAPED_OPENING = re.compile(r"<\\(\\*)!--")
+_YES = ("yes", "true", "1", "")
+
+
+def read_comment(attributes: str) -> tuple[str, Marks]:
+    """The id, which is empty when none is written, and the marks."""
+    written, rest = "", []
+    for word in attributes.split():
+        if word.startswith("id=") and ID.fullmatch(word, 3):
+            written = word[3:]
+        elif not word.startswith("id="):
+            rest.append(word)
+    return written, _marks(tuple(rest))
+
+
+@lru_cache(maxsize=256)
+def _marks(words: tuple[str, ...]) -> Marks:
+    found = {key: value for key, _, value in (word.partition("=") for word in words)}
+    kind = Kind(found.pop("kind").lower()) if found.get("kind", "").lower() in tuple(Kind) else None
+    trust = Trust.UNMARKED
+    if named := found.pop("trust", "").lower():
+        # A mistyped word may have meant "disputed", so the entry waits for a look.
+        trust = Trust(named) if named in tuple(Trust) else Trust.HELD
+
+    def flag(key: str) -> bool:
+        return found.pop(key, "no").lower() in _YES
+
+    def listed(key: str) -> tuple[str, ...]:
+        return tuple(unquote(item) for item in found.pop(key, "").split(",") if item)
+
+    return Marks(
+        kind=kind,
+        trust=trust,
+        pinned=flag("pinned"),
+        auto=flag("auto"),
+        outside=flag("outside"),
+        area=unquote(found.pop("area", "")),
+        keys=listed("keys"),
+        tags=listed("tags"),
+        replaces=unquote(found.pop("replaces", "")),
+        replaced_by=unquote(found.pop("replaced-by", "")),
+        origin=unquote(found.pop("origin", "")),
+        other=tuple(found.items()),
+    )
+
+
+def write_comment(entry_id: str, marks: Marks) -> str:
+    known = {
+        "id": entry_id,
+        "kind": marks.kind or "",
+        "trust": "" if marks.trust is Trust.UNMARKED else marks.trust,
+        "pinned": "yes" if marks.pinned else "",
+        "auto": "yes" if marks.auto else "",
+        "outside": "yes" if marks.outside else "",
+        "area": _quote(marks.area),
+        "keys": ",".join(map(_quote, marks.keys)),
+        "tags": ",".join(map(_quote, marks.tags)),
+        "replaces": _quote(marks.replaces),
+        "replaced-by": _quote(marks.replaced_by),
+        "origin": _quote(marks.origin),
+    }
+    words = [f"{key}={value}" for key, value in known.items() if value]
+    words += [f"{key}={value}" if value else key for key, value in marks.other if not known.get(key)]
+    return f"<!-- {' '.join(words)} -->"
+
+
+def escape(text: str) -> str:
+    """Text that opens a comment gains a backslash, so that it can forge no marks."""
+    return _OPENING.sub(r"<\\\1!--", text)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED_OPENING.sub(r"<\1!--", text) if "\\!--" in text else text
+
+
+def _quote(value: str) -> str:
+    return _UNSAFE.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), value)
