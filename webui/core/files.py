@@ -101,6 +101,13 @@ def replace(path: Path, data: bytes, expected: str | None = None) -> None:
         _sync_folder(target.parent)
 
 
+def remove(path: Path, expected: str) -> None:
+    if stamp(path) != expected:
+        raise Conflict("store.changed_meanwhile", path=path)
+    with writing(path):
+        path.unlink(missing_ok=True)
+
+
 def _rename(draft: Path, target: Path, expected: str | None) -> None:
     for pause in (*_RENAME_PAUSES, None):
         if expected is not None and stamp(target) != expected:

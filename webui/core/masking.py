@@ -21,7 +21,9 @@ _PRIVATE_KEY = re.compile(
 # Each of these has the secret as its last group, `value`.
 _IN_PLACE = (
     re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})(?=@[\w\[])"),
-    re.compile(r"(?i)\b(?:bearer|authorization[\"']?:\s{0,3}[\"']?(?:basic|token))\s{1,3}(?P<value>[\w.~+/=-]{12,})", re.A),
+    re.compile(
+        r"(?i)\b(?:bearer|authorization[\"']?:\s{0,3}[\"']?(?:basic|token))\s{1,3}(?P<value>[\w.~+/=-]{12,})", re.A
+    ),
     re.compile(r"hooks\.slack\.com/services/(?P<value>[A-Za-z0-9/]{20,})"),
     re.compile(r"\b(?:mysql|mysqldump|mariadb)\b[^\n|;]{0,120}? -p(?P<value>[^\s\"'`]{3,})"),
     re.compile(r"\bsshpass -p\s?[\"']?(?P<value>[^\s\"'`]{3,})"),
@@ -41,7 +43,8 @@ _ASSIGNED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _CLUE = re.compile(
-    r"pass|pwd|secret|token|key|credential|://|bearer|authoriz|mysql|mariadb|curl|密|秘|令|授权|[\w-]{16}", re.IGNORECASE
+    r"pass|pwd|secret|token|key|credential|://|bearer|authoriz|mysql|mariadb|curl|密|秘|令|授权|[\w-]{16}",
+    re.IGNORECASE,
 )
 # What stands for a secret or says where it is kept, without being it.
 _REFERENCE = re.compile(
@@ -106,4 +109,6 @@ def _is_secret(match: re.Match[str], value: str) -> bool:
         return explicit or mixed or (closes and (link[-1] in ":：" or not link.isascii()))
     if _MEASURE.fullmatch(value) and len(value) < 12:
         return False
-    return value.isascii() and (len(value) >= 8 if mixed or explicit else bool(re.fullmatch(r"[A-Za-z0-9]{20,}", value)))
+    return value.isascii() and (
+        len(value) >= 8 if mixed or explicit else bool(re.fullmatch(r"[A-Za-z0-9]{20,}", value))
+    )

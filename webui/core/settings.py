@@ -12,7 +12,9 @@ from webui.core.catalogue import Language
 DEFAULT_USER_FOLDER = "~/.dsh/memory"
 DEFAULT_ROOT = "~/.dsh/memory/workspaces"
 
-Folder = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^(~([/\\]|$)|/|[A-Za-z]:[/\\]|\\\\)[^\x00]*$")]
+Folder = Annotated[
+    str, StringConstraints(strip_whitespace=True, pattern=r"^(~([/\\]|$)|/|[A-Za-z]:[/\\]|\\\\)[^\x00]*$")
+]
 TimeOfDay = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")]
 
 

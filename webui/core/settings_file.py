@@ -70,7 +70,9 @@ class SettingsFile:
         try:
             stored = json.loads(text.strip() and text or "{}")
         except json.JSONDecodeError as error:
-            raise StorageFault("store.settings_syntax", path=self._source(), line=error.lineno, cause=error.msg) from error
+            raise StorageFault(
+                "store.settings_syntax", path=self._source(), line=error.lineno, cause=error.msg
+            ) from error
         if not isinstance(stored, dict):
             raise StorageFault("store.settings_shape", path=self._source())
         return stored

@@ -154,7 +154,11 @@ class Document:
                 topic, time, hidden = wanted, draft.time, False
             else:
                 # Only a date heading ends a topic or a hidden section.
-                left = (topic and not wanted and layer is Layer.NOTES) or (hidden and wanted != topic) or hidden > draft.hidden
+                left = (
+                    (topic and not wanted and layer is Layer.NOTES)
+                    or (hidden and wanted != topic)
+                    or hidden > draft.hidden
+                )
                 if (named := self.file.day or draft.day or day) != day or left:
                     open_section(2, str(named) if named else "(文件头)")
                     day, topic = named, ""

@@ -48,7 +48,9 @@ def junk_in(text: str) -> Junk | None:
     if '"' in text:
         keys = set(_PROFILE_KEYS.findall(text))
         is_json = text.lstrip("`json\n ").startswith(("{", "["))
-        if is_json and ("memoryBlock" in keys or len(keys) > 1 or (len(text) > 1500 and len(_JSON_KEY.findall(text)) > 40)):
+        if is_json and (
+            "memoryBlock" in keys or len(keys) > 1 or (len(text) > 1500 and len(_JSON_KEY.findall(text)) > 40)
+        ):
             return Junk.DUMP
     if len(text) >= 200:
         blobs = [blob for blob in _BLOB.findall(text) if len(blob) >= 200 and _is_random(blob)]

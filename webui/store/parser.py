@@ -87,7 +87,10 @@ def parse(text: str, file: MemoryFile) -> Parsed:
 def _block(
     lines: list[str], span: Span, file: MemoryFile, outline: Outline
 ) -> tuple[Block | None, re.Match[str] | None]:
-    body = [lines[span.start][span.offset :], *(_dedent(line, span.offset) for line in lines[span.start + 1 : span.end])]
+    body = [
+        lines[span.start][span.offset :],
+        *(_dedent(line, span.offset) for line in lines[span.start + 1 : span.end]),
+    ]
     comment, entry_id, marks, quote = _take_comment(body)
     text = "\n".join(body).strip()
     status = None

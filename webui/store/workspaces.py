@@ -85,7 +85,12 @@ class Workspaces:
         with self._lock:
             own = self._own_key(root.path)
             folder = self._layout.root
-            watched = (folder, folder / own / "workspace.json", self._settings.path, Path(root.checkout, ".dsh/memory"))
+            watched = (
+                folder,
+                folder / own / "workspace.json",
+                self._settings.path,
+                Path(root.checkout, ".dsh/memory/team"),
+            )
             revision = " ".join(map(files.stamp, watched))
             cached = self._found.get((root, cwd))
             if cached is None or cached[0] != revision:
@@ -143,7 +148,9 @@ class Workspaces:
             raise Refusal("store.no_checkout", project=workspace.name)
         own = self._own_key(workspace.path)
         mark = repository.fingerprint(workspace.checkout)
-        write_record(self._layout.root / own, Record(path=workspace.path, repository=mark, sameAs="" if key == own else key))
+        write_record(
+            self._layout.root / own, Record(path=workspace.path, repository=mark, sameAs="" if key == own else key)
+        )
 
     def claim(self, shelf: Shelf) -> None:
         """Records whose a folder is. Called under the folder's lock, before a write."""
@@ -159,7 +166,9 @@ class Workspaces:
             self._claimed.add(folder)
             mark = repository.fingerprint(root.checkout) if os.path.isdir(root.checkout) else ""  # noqa: PTH112
             if record is None:
-                write_record(folder, Record(path=root.path, repository=mark, sameAs="" if own == shelf.name else shelf.name))
+                write_record(
+                    folder, Record(path=root.path, repository=mark, sameAs="" if own == shelf.name else shelf.name)
+                )
             elif mark:
                 write_record(folder, record.model_copy(update={"repository": mark}))
 

@@ -1,0 +1,94 @@
+"""Which sessions have taken in outside text, and which of their notes the user's own words vouch for."""
+
+import re
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from webui.core.database import Database
+from webui.core.masking import mask
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS exposed (session TEXT PRIMARY KEY);"
+_OUTSIDE_TOOL = re.compile(r"^mcp|web|fetch|browse|http|crawl|scrape|subagent|^task$|delegate", re.IGNORECASE)
+_SHELL_TOOL = re.compile(r"bash|shell|pwsh|terminal|exec|command|run_code", re.IGNORECASE)
+_DOWNLOADER = re.compile(
+    r"(?:https?|ftp)://|\b(?:curl|wget|iwr|Invoke-WebRequest|Invoke-RestMethod)\b|\bgh (?:issue|pr|api)\b"
+)
+_WORD = re.compile(r"[a-z0-9]+|(?=([\u3400-\u9fff]{2}))")
+_COMMON = frozenset("the and for that this with user are was has have they their should must from not its".split())  # noqa: SIM905
+_SESSIONS = 200
+
+
+class Call(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def arguments(self) -> Mapping[str, object]: ...
+
+
+def exposes(calls: Iterable[Call]) -> bool:
+    return any(
+        _OUTSIDE_TOOL.search(call.name) or (_SHELL_TOOL.search(call.name) and _DOWNLOADER.search(str(call.arguments)))
+        for call in calls
+    )
+
+
+def quotes(quote: str, said: str) -> bool:
+    """Whether the words were said, whatever the spacing, case and punctuation."""
+    wanted = _letters(quote)
+    return len(wanted.encode()) >= 4 and wanted in _letters(said)
+
+
+def supports(said: str, text: str) -> bool:
+    """Whether most of a text's words are the user's. A true quote about something else vouches for nothing."""
+    wanted = _words(text)
+    return len(wanted & _words(said)) > len(wanted) / 2
+
+
+class Exposure:
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder / "exposure.db", _SCHEMA, durable=True)
+        self._said: OrderedDict[str, deque[str]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def note_calls(self, session: str, calls: Iterable[Call]) -> bool:
+        """Takes in a session's latest tool calls, and says whether it is exposed."""
+        if self.is_exposed(session):
+            return True
+        if (exposed := exposes(calls)) and session:
+            self._database.query("INSERT OR IGNORE INTO exposed VALUES (?)", (session,))
+        return exposed
+
+    def is_exposed(self, session: str) -> bool:
+        return bool(session and self._database.query("SELECT 1 FROM exposed WHERE session = ?", (session,)))
+
+    def note_message(self, session: str, message: str) -> None:
+        """The user's last few messages are kept in this process only."""
+        with self._lock:
+            self._said.setdefault(session, deque(maxlen=5)).append(message[:4000])
+            self._said.move_to_end(session)
+            if len(self._said) > _SESSIONS:
+                self._said.popitem(last=False)
+
+    def source_of(self, session: str, quote: str) -> str:
+        """The user's recent message that holds the quote, or with no quote their last. Empty if there is none."""
+        with self._lock:
+            messages = list(reversed(self._said.get(session, ())))
+        return next((said for said in messages if not quote or quotes(mask(quote), mask(said))), "")
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _words(text: str) -> set[str]:
+    words = (match[1] or match[0] for match in _WORD.finditer(text.casefold()))
+    return {
+        word[:5] for word in words if word not in _COMMON and (len(word) > 2 or not word.isascii() or word.isdigit())
+    }
