@@ -122,11 +122,19 @@ window.__ModuleLoader__.load({
         h(Frame, { host, view: 'settings', page: 'settings', onEscape: close }),
       )
       ctx.inject(
-        ['sidebarRightTabs'],
+        ['sidebarRightTabs', 'sidebarRight'],
         guarded((scope) => {
           const guide = [{ id: ID, order: 50, title: label, description: () => host.word('description'), icon: Icon }]
           scope.effect(() => scope.sidebarRightTabs.register({ id: TAB, kind: ID, title: label, guide }))
           fill('sidebar.right.pane.tab', { key: TAB }, ({ sessionId }) => h(Frame, { host, view: 'tab', sessionId }))
+          const { Button, Tooltip } = require('@deepseek-ai/dsh-client-ui-primitives')
+          const onClick = guarded(() => scope.sidebarRight.openTab(ID))
+          fill('conversation.session.header.utilities', { id: ID, order: 20 }, () => {
+            const said = useSyncExternalStore(host.subscribe, () => host.word('beside'))
+            const style = { width: 28, padding: 0, flex: 'none', color: 'var(--dsw-alias-label-secondary)' }
+            const button = h(Button, { size: 'sm', 'aria-label': said, style, onClick }, h(RowIcon, { size: 16 }))
+            return h(Tooltip, { label: said, side: 'bottom', delayMs: 500 }, button)
+          })
         }),
       )
     }

@@ -39,9 +39,18 @@ async function relay(child, request, response) {
   pipeline(answer, response, () => request.resume())
 }
 
+/** A page that tries again by itself, in the frame's language and colours. */
 function apologise(request, response, words, error) {
   if (response.headersSent || response.destroyed) return response.destroy()
   const language = /[?&]lang=zh\b/.test(request.url) ? 'zh' : 'en'
-  const headers = { 'content-type': 'text/plain; charset=utf-8', 'x-content-type-options': 'nosniff', refresh: '3' }
-  response.writeHead(503, headers).end(`${words[language].unavailable}\n\n${error.message}\n`)
+  const theme = /[?&]theme=(light|dark)\b/.exec(request.url)?.[1] ?? 'light dark'
+  const text = (said) => said.replace(/[&<>]/g, (mark) => `&#${mark.charCodeAt(0)};`)
+  const policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+  const headers = { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy, refresh: '3' }
+  response.writeHead(503, headers).end(`<!doctype html>
+<html lang="${language}" style="color-scheme: ${theme}; font: 14px/22px system-ui; text-align: center">
+<title>${text(words[language].title)}</title>
+<p style="margin: 30vh 24px 8px">${text(words[language].unavailable)}
+<p style="margin: 0 24px; opacity: .65; overflow-wrap: anywhere">${text(error.message)}
+`)
 }

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import psutil
 from deepseek_harness import DeepSeekHarness
 from deepseek_harness_runtime import bundled_runtime_path
@@ -26,7 +27,7 @@ from tests.support.model import ScriptedModel
 PATIENCE = 120
 # Only the order of events is under test, so on a busy machine a late answer must not count as none.
 PATIENT_BRIDGE = {"messageMs": 60_000, "firstMessageMs": 60_000, "startMs": 25_000, "frozenMs": 60_000}
-_INHERITED = re.compile("PATH|TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|LD_LIBRARY_PATH")
+_INHERITED = re.compile("TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|LD_LIBRARY_PATH")
 
 
 def wait_for(probe: Callable, what: str):
@@ -56,6 +57,8 @@ class Dsh:
         self.bridge = bridge
         self.environment = {
             **{name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)},
+            # The user's own `dsh` stays out of reach.
+            "PATH": os.defpath,
             "HOME": str(self.user),
             "USERPROFILE": str(self.user),
             "DSH_HOME": str(self.home),
@@ -101,6 +104,34 @@ class Dsh:
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
+    def rows(self, profile: str) -> str:
+        """The composed profile, which DSH creates on first mention."""
+        return self.run(bundled_runtime_path(), "--profile", profile, "--dump-config").stdout
+
+    def add_plugin(self, profile: str, name: str, source: str, row: str | None = None) -> None:
+        """Leaves what `dsh plugin add` would."""
+        folder = self.home / "profiles" / profile
+        package = folder / "node_modules" / name
+        package.mkdir(parents=True)
+        about = {"name": name, "version": "1.0.0", "type": "module", "dsh": {"bundle": {"patch": "./patch.yml"}}}
+        (package / "package.json").write_text(json.dumps(about))
+        (package / "patch.yml").write_text(json.dumps([{"insert": [{"id": row or name, "name": name}]}]))
+        (package / "index.js").write_text(source)
+        manifest = json.loads((folder / "package.json").read_bytes())
+        manifest["dependencies"][name] = "1.0.0"
+        manifest["dsh"]["profile"]["bundles"].append(name)
+        (folder / "package.json").write_text(json.dumps(manifest, indent=2) + "\n")
+
+    def pretend(self, version: str) -> None:
+        """Puts a `dsh` of another version on the PATH. It has no rows, and prints its arguments when started."""
+        program = self.root / "bin" / "dsh"
+        program.parent.mkdir()
+        program.write_text(
+            f'#!/bin/sh\ncase "$*" in --version) echo {version};; *--dump-config) echo [];; *) echo "$*";; esac\n'
+        )
+        program.chmod(0o755)
+        self.environment["PATH"] = str(program.parent)
+
     def headless(self, cwd: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
         self._install("headless")
         return self.run(bundled_runtime_path(), "--profile", "headless", "--patch", self._patch(), *arguments, cwd=cwd)
@@ -124,10 +155,21 @@ class Dsh:
             yield harness
 
     @contextmanager
+    def starting(self, profile: str) -> Iterator[psutil.Process]:
+        """DSH's bare process, without waiting for it."""
+        self._install(profile)
+        command = [bundled_runtime_path(), "--profile", profile]
+        with subprocess.Popen(command, cwd=self.root, env=self.environment, stdin=subprocess.PIPE) as process:
+            try:
+                yield psutil.Process(process.pid)
+            finally:
+                process.kill()
+
+    @contextmanager
     def web(self) -> Iterator["Web"]:
         """DSH Web as `dsh-memory web` starts it."""
         log = self.root / "web.log"
-        command = [*self.command, "web", "--bundled", "--patch", self._patch(), "--no-open", "--port", "0"]
+        command = [*self.command, "web", "--patch", self._patch(), "--no-open", "--port", "0"]
         with log.open("w") as out:
             process = subprocess.Popen(
                 command, cwd=self.user, env=self.environment, stdin=subprocess.DEVNULL, stdout=out, stderr=out
@@ -148,7 +190,7 @@ class Dsh:
 
     def _install(self, profile: str) -> None:
         if not (self.home / "profiles" / profile / "local").exists():
-            self.cli("install", "--bundled", "--profile", profile)
+            self.cli("install", "--profile", profile)
 
     def _patch(self, *rows: dict) -> Path:
         path = self.root / "patch.json"
@@ -179,6 +221,13 @@ class Web:
         self.process = process
         self._model = model
         self._welcomed = False
+
+    @contextmanager
+    def client(self) -> Iterator[httpx.Client]:
+        """Signed in to DSH Web."""
+        with httpx.Client(base_url=self.origin, timeout=PATIENCE, trust_env=False) as client:
+            client.get(self.url)
+            yield client
 
     def open(self, page: Page) -> None:
         page.goto(self.url)

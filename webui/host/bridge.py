@@ -14,6 +14,7 @@ from webui.host.profile import Profile
 PACKAGE = "dsh-auto-memory-bridge"
 DEPENDENCY = f"file:local/{PACKAGE}"
 _RECORD = "installed.json"
+_WORDS = ("title", "description", "beside", "unavailable")
 _WORDS_MARK = b"const WORDS = {}"
 
 
@@ -58,8 +59,7 @@ def python_of(profile: Profile) -> str | None:
 
 def _contents() -> dict[str, bytes]:
     words = {
-        language: {key: translate(language, f"host.bridge_{key}") for key in ("title", "description", "unavailable")}
-        for language in get_args(Language)
+        language: {key: translate(language, f"host.bridge_{key}") for key in _WORDS} for language in get_args(Language)
     }
     contents = {path.name: path.read_bytes() for path in sorted(BRIDGE.iterdir()) if path.is_file()}
     contents["client.js"] = contents["client.js"].replace(_WORDS_MARK, b"const WORDS = " + _json(words))
