@@ -100,7 +100,7 @@ window.__ModuleLoader__.load({
     }
 
     function Icon({ size = 16, marked }) {
-      const line = { fill: 'none', stroke: 'currentColor', strokeWidth: 1.2, strokeLinecap: 'round', strokeLinejoin: 'round' }
+      const line = { fill: 'none', stroke: 'currentColor', strokeWidth: 1, strokeLinecap: 'round', strokeLinejoin: 'round' }
       const dot = { cx: 13, cy: 3, r: 3, fill: 'var(--dsw-alias-state-error-primary)', 'data-dsh-memory-mark': '' }
       return h(
         'svg',

@@ -260,6 +260,11 @@ class Web:
         page.get_by_role("navigation", name="Global panels").get_by_role("button", name="Memory").click()
         return page.frame_locator("[data-dsh-memory=main]")
 
+    def tab(self, page: Page) -> FrameLocator:
+        """DSH shows the button once the session has a message."""
+        page.get_by_role("button", name="Open memory beside the chat").click()
+        return page.frame_locator("[data-dsh-memory=tab]")
+
     def settings(self, page: Page) -> FrameLocator:
         page.get_by_role("button", name="Account menu").click()
         page.get_by_role("menuitem", name="Settings").click()

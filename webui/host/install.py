@@ -87,8 +87,7 @@ def has_bridge(profile: Profile) -> bool:
 def refusal(profile: Profile, rival: Rival) -> Refusal:
     """Names the rival and the way to switch it off."""
     key = f"host.rival_{'tool' if rival.tool else 'files'}_{'bundle' if rival.row is None else 'row'}"
-    patch = profile.folder / "cordis.patch.yml"
-    return Refusal(key, name=rival.name, tool=rival.tool, row=rival.row, profile=profile.name, patch=patch)
+    return Refusal(key, name=rival.name, tool=rival.tool, row=rival.row, profile=profile.name, patch=profile.patch_path)
 
 
 @contextmanager

@@ -45,6 +45,10 @@ class Profile:
     def manifest_path(self) -> Path:
         return self.folder / "package.json"
 
+    @property
+    def patch_path(self) -> Path:
+        return self.folder / "cordis.patch.yml"
+
     def manifest(self) -> Manifest:
         """Empty for a profile that does not exist yet."""
         try:
@@ -70,6 +74,8 @@ class Profile:
         """Asks DSH, which creates one of its own profiles on first mention."""
         import yaml
 
+        # DSH's own complaint about a broken manifest does not name the file.
+        self.manifest()
         # BaseLoader reads every value as text, DSH's `!!js` expressions included.
         return list(_rows(yaml.load(runtime.output("--profile", self.name, "--dump-config"), yaml.BaseLoader) or []))
 
