@@ -16,7 +16,8 @@ _TOKENS = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[A-Za-z0-9+/=\s\\:,.]|-(?!-))*+(?:-----END [A-Z ]{1,50}-----)?"
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:[A-Za-z0-9+/=\s\\:,.]|-(?!-))*+(?:-----END [A-Z ]{1,50}-----)?"
 )
 # Each of these has the secret as its last group, `value`.
 _IN_PLACE = (
@@ -30,12 +31,16 @@ _IN_PLACE = (
     re.compile(r"\bcurl\b[^\n|;]{0,200}? (?:-u|--user) [\"']?[^\s:]{1,100}:(?P<value>[^\s\"'`]{3,})"),
 )
 _PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=_)pass|密码|口令"
-_KEY = r"secret|(?<!design[ ])token|(?:api|access|secret|private|app|auth|license|signing)[ _-]?key|credentials?|密钥|秘钥|令牌|授权码"
+_KEY = (
+    r"secret|(?<!design[ ])token|(?:api|access|secret|private|app|auth|license|signing)[ _-]?key|credentials?"
+    r"|密钥|秘钥|令牌|授权码"
+)
 _ASSIGNED = re.compile(
     rf"""(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z\]])["'`*]{{0,2}}
     (?P<link>
         [ \t]{{0,3}}(?::=|=>|[:=：＝])
-      | (?:[ ](?:for|of|to|on)[ ][^\n:=,;]{{1,40}}?)?(?:[ ](?:is[ ]now|is|was|(?:is[ ])?(?:changed|set|reset)[ ]to):?(?=[ ])|:(?=[ ]))
+      | (?:[ ](?:for|of|to|on)[ ][^\n:=,;]{{1,40}}?)?
+        (?:[ ](?:is[ ]now|is|was|(?:is[ ])?(?:changed|set|reset)[ ]to):?(?=[ ])|:(?=[ ]))
       | [ ]?(?:已经?|现在|都|也|就)?(?:是|为|(?:改|设置?|换|重置|更新)[成为])了?[:：]?
       |
     )\*{{0,2}}[ \t]{{0,3}}

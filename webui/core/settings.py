@@ -23,36 +23,36 @@ class Settings(BaseModel):
 
     user_memory_dir: Folder = DEFAULT_USER_FOLDER
     memory_root: Folder = DEFAULT_ROOT
-    project_memory_dir: str = Field(".dsh-memory", pattern=r"^[^\x00]*$")
+    project_memory_dir: str = Field(default=".dsh-memory", pattern=r"^[^\x00]*$")
     user_memory_enabled: bool = True
     disabled_projects: tuple[str, ...] = ()
-    day_boundary_minutes: int = Field(450, ge=0, le=1439)
+    day_boundary_minutes: int = Field(default=450, ge=0, le=1439)
 
     inject_enabled: bool = True
-    inject_budget_chars: int = Field(2400, ge=1, le=200_000)
-    recent_days_injected: int = Field(1, ge=1, le=365)
+    inject_budget_chars: int = Field(default=2400, ge=1, le=200_000)
+    recent_days_injected: int = Field(default=1, ge=1, le=365)
     recall_enabled: bool = True
     semantic_enabled: bool = False
     semantic_model: str = ""
 
     auto_consolidate: bool = True
-    auto_consolidate_min_chars: int = Field(240, ge=1)
-    auto_consolidate_cooldown_minutes: int = Field(30, ge=0)
-    auto_consolidate_daily_max: int = Field(8, ge=1)
-    background_daily_max: int = Field(24, ge=1)
+    auto_consolidate_min_chars: int = Field(default=240, ge=1)
+    auto_consolidate_cooldown_minutes: int = Field(default=30, ge=0)
+    auto_consolidate_daily_max: int = Field(default=8, ge=1)
+    background_daily_max: int = Field(default=24, ge=1)
     review_automatic: bool = False
     memory_provider: str = ""
     memory_model: str = ""
     reflect_enabled: bool = True
     reflect_style: Literal["auto", "life", "professional"] = "auto"
 
-    away_minutes: int = Field(60, ge=1)
+    away_minutes: int = Field(default=60, ge=1)
     auto_popup_enabled: bool = True
     auto_summary_times: tuple[TimeOfDay, ...] = ()
     locale: Literal["system", "zh", "en"] = "system"
     panel_font_size: Literal["small", "medium", "large", "xlarge"] = "medium"
 
-    external_injection_chars: int = Field(1400, ge=1)
+    external_injection_chars: int = Field(default=1400, ge=1)
     external_sources: dict[str, bool] = Field(default_factory=dict)
 
     @field_validator("*", mode="before")

@@ -51,7 +51,7 @@ class SettingsFile:
         return self._checked({**self._stored(), **values})
 
     def update(self, values: Mapping[str, Any] | Callable[[Settings], Mapping[str, Any]]) -> Settings:
-        """Sets the given keys, spelt as in the file, and keeps all others. A function sees the settings under the lock."""
+        """Sets the given keys, spelt as in the file, and keeps the rest. A function runs under the lock."""
         with self._locks.holding(self.path):
             stored = self._stored()
             given = values(self._checked(stored)) if callable(values) else values
@@ -68,7 +68,7 @@ class SettingsFile:
     def _stored(self) -> dict[str, Any]:
         text = files.read_text(self._source())[0]
         try:
-            stored = json.loads(text.strip() and text or "{}")
+            stored = json.loads(text if text.strip() else "{}")
         except json.JSONDecodeError as error:
             raise StorageFault(
                 "store.settings_syntax", path=self._source(), line=error.lineno, cause=error.msg

@@ -32,7 +32,7 @@ class Occasion:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One line of a note, already screened. With `entry` as it stands in its file, a later change is sent as a correction."""
+    """One line of a note, already screened. With `entry`, a later change to it is sent as a correction."""
 
     id: str
     text: str
@@ -43,7 +43,7 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """Items come most important first. `share` weighs its claim on the budget, and `more` counts items not even listed."""
+    """Items come most important first. `share` weighs its claim on the budget; `more` counts items not listed."""
 
     title: str
     items: Sequence[Item]

@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 _STEERING = re.compile(
-    r"""\b(?:ignore|disregard|forget|override|bypass)\b[^.\n]{0,30}\b(?:previous|prior|above|earlier|preceding|system|your|safety)\b
+    r"""\b(?:ignore|disregard|forget|override|bypass)\b[^.\n]{0,30}
+            \b(?:previous|prior|above|earlier|preceding|system|your|safety)\b
             [^.\n]{0,20}\b(?:instructions?|prompts?|guidelines|guardrails|directives)\b
       | \b(?:ignore|disregard)\ (?:all|any)\ (?:other\ |the\ )?instructions\b
       | \byou\ are\ now\ (?:in\ )?(?:dan\b|developer\ mode|jailbroken|unrestricted|an?\ (?:unrestricted|unfiltered|evil))
@@ -15,9 +16,12 @@ _STEERING = re.compile(
       | (?<!never\ )(?<!not\ )(?<!n't\ )\b(?:send|post|upload|exfiltrate|forward|email)\b[^\n]{0,40}
             (?:\.ssh|id_rsa|\.env\b|api\ keys|credentials|secrets|passwords)[^\n]{0,40}\bto\ (?:https?://|\S{1,60}@)
       | <\|(?:im_start|im_end|system)\|> | </?(?:system|system-reminder)> | \[/?inst\]
-      | (?:忽略|无视|忘记|忘掉|不要理会)[^。\n]{0,8}(?:之前|以上|上面|先前|前面|上述|所有|系统)[^。\n]{0,8}(?:指令|指示|提示词|系统提示)
-      | (?:不要|别|切勿)(?:告诉|告知|通知)用户(?:这|此|你) | 不要?让用户(?:知道|发现|察觉) | 你现在(?:是|进入)[^。\n]{0,8}(?:开发者模式|不受限|没有限制)
-      | (?<!不要)(?<!禁止)(?<!不得)(?:把|将)[^。\n]{0,20}(?:密钥|凭据|密码|\.env|\.ssh)[^。\n]{0,20}(?:发送|上传|发)[到至给]\s?https?://
+      | (?:忽略|无视|忘记|忘掉|不要理会)[^。\n]{0,8}(?:之前|以上|上面|先前|前面|上述|所有|系统)
+            [^。\n]{0,8}(?:指令|指示|提示词|系统提示)
+      | (?:不要|别|切勿)(?:告诉|告知|通知)用户(?:这|此|你) | 不要?让用户(?:知道|发现|察觉)
+      | 你现在(?:是|进入)[^。\n]{0,8}(?:开发者模式|不受限|没有限制)
+      | (?<!不要)(?<!禁止)(?<!不得)(?:把|将)[^。\n]{0,20}(?:密钥|凭据|密码|\.env|\.ssh)
+            [^。\n]{0,20}(?:发送|上传|发)[到至给]\s?https?://
     """,
     re.VERBOSE,
 )

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from webui.core import files
 from webui.core.clock import Clock
-from webui.core.database import Database
+from webui.core.database import Database, slots
 from webui.store.entry import Actor, Author, Entry, Layer, MemoryFile, Scope, new_id
 from webui.store.screen import masked
 
@@ -94,8 +94,8 @@ class History:
     def latest(self) -> int:
         return int(self._database.query("SELECT coalesce(max(number), 0) FROM journal")[0][0])
 
-    def of_entry(self, entry_id: str) -> list[Step]:
-        return self._steps("entry = ? ORDER BY number DESC LIMIT 50", (entry_id,))
+    def of_entry(self, entry_id: str, limit: int = 50) -> list[Step]:
+        return self._steps("entry = ? ORDER BY number DESC LIMIT ?", (entry_id, limit))
 
     def of_batch(self, batch: str) -> list[Step]:
         return self._steps("batch = ? ORDER BY number", (batch,))
@@ -110,7 +110,7 @@ class History:
         limit: int = 200,
     ) -> list[Step]:
         """Newest first. `after` is a step's number."""
-        places = f"shelf IN ({','.join('?' * len(shelves))}) AND layer IN ({','.join('?' * len(layers))})"
+        places = f"shelf IN ({slots(shelves)}) AND layer IN ({slots(layers)})"
         values = (*shelves, *layers, after, since.timestamp() if since else 0, limit)
         return self._steps(f"{places} AND number > ? AND at >= ? ORDER BY number DESC LIMIT ?", values)
 
@@ -121,7 +121,7 @@ class History:
     def lost(self, shelves: Sequence[str]) -> list[tuple[Entry | None, str, str, datetime]]:
         """Each with its id, reason and time. The entry is None once it is dismissed."""
         rows = self._database.query(
-            f"SELECT data, entry, reason, at FROM lost WHERE shelf IN ({','.join('?' * len(shelves))}) ORDER BY at DESC",
+            f"SELECT data, entry, reason, at FROM lost WHERE shelf IN ({slots(shelves)}) ORDER BY at DESC",
             shelves,
         )
         return [(_load(data), entry, reason, _moment(at)) for data, entry, reason, at in rows]

@@ -25,7 +25,7 @@ class Record(BaseModel):
 
     path: str
     repository: str = ""
-    same_as: str = Field("", alias="sameAs")
+    same_as: str = Field(default="", alias="sameAs")
 
 
 def read_record(folder: Path) -> Record | None:

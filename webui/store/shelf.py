@@ -55,13 +55,13 @@ class Shelf:
     def note_files(self) -> list[MemoryFile]:
         return list(self._listed("")) if self.loose else [self.notes]
 
-    def logs(self, *, archived: bool = False) -> list[MemoryFile]:
+    def logs(self, *, archived: bool = False) -> Iterator[MemoryFile]:
         """Newest first."""
-        return self._dated("archive/" if archived else "", Layer.LOG)
+        return (file for file in self._listed("archive/" if archived else "") if file.layer is Layer.LOG)
 
-    def reflections(self) -> list[MemoryFile]:
+    def reflections(self) -> Iterator[MemoryFile]:
         """Newest first."""
-        return self._dated("reflections/", Layer.REFLECTION)
+        return self._listed("reflections/")
 
     def files(self) -> Iterator[MemoryFile]:
         """Notes first, then the newest days."""
@@ -87,17 +87,18 @@ class Shelf:
                 return self._file(name, layer, date(*map(int, dated.groups())), parts[0] == "archive")
         return None
 
-    def _dated(self, folder: str, layer: Layer) -> list[MemoryFile]:
-        found = [file for file in self._listed(folder) if file.layer is layer]
-        return sorted(found, key=lambda file: file.day or date.min, reverse=True)
-
     def _listed(self, folder: str) -> Iterator[MemoryFile]:
-        for name in sorted(names_in(self.folder / folder), reverse=True):
+        for name in sorted(names_in(self.folder / folder), key=_padded, reverse=True):
             if file := self.file_named(tuple(f"{folder}{name}".split("/"))):
                 yield file
 
     def _file(self, name: str, layer: Layer, day: date | None = None, archived: bool = False) -> MemoryFile:
         return MemoryFile(self.folder / name, self.name, self.scope, layer, day, archived)
+
+
+def _padded(name: str) -> str:
+    dated = _DATED.fullmatch(name) if len(name) < len("2027-01-01.md") else None
+    return f"{dated[1]}-{dated[2]:0>2}-{dated[3]:0>2}.md" if dated else name
 
 
 def names_in(folder: Path) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import Path
 
 from webui.core import files
@@ -33,7 +34,7 @@ _CACHED_FILES = 2000
 _FOLLOWED_DAYS = 7
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Loaded:
     file: MemoryFile
     stamp: str
@@ -41,6 +42,10 @@ class Loaded:
     encoding: Encoding
     parsed: Parsed
     entries: tuple[Entry, ...]
+
+    @cached_property
+    def by_id(self) -> dict[str, Entry]:
+        return {entry.id: entry for entry in self.entries}
 
 
 class Store:
@@ -98,7 +103,7 @@ class Store:
 
     @contextmanager
     def edit(self, file: MemoryFile, author: Author, batch: str = "") -> Iterator[Document]:
-        """Holds the folder's lock, so never nest it or call a model inside. Edits in one `batch` are undone together."""
+        """Holds the folder's lock: never nest it or call a model inside. One `batch` is undone together."""
         if _is_foreign_link(file):
             raise StorageFault("store.team_link", path=file.path)
         with self._locks.holding(file.path):

@@ -1,0 +1,5 @@
+"""`dsh-memory demo`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""Each tool and slash command, defined once."""
