@@ -3,7 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -61,10 +61,18 @@ _THIRDS |= {"last week": (22, 31)}
 class Span:
     first: date
     last: date
+    # Named without its year, so it may as well be an earlier one's.
+    yearless: bool = False
+    # By the calendar, and not by its distance from today.
+    is_named: bool = False
 
     @property
     def days(self) -> int:
         return (self.last - self.first).days + 1
+
+    def year_before(self) -> "Span":
+        leap = (self.first - timedelta(365)).day != self.first.day
+        return replace(self, first=self.first - timedelta(365 + leap), last=self.last - timedelta(365 + leap))
 
 
 Found = dict[str, str]
@@ -103,10 +111,12 @@ def _number(word: str) -> int:
 def _calendar(found: Found, today: date) -> Span:
     month = _number(found["month"])
     if "year" in found:
-        return _within(today.year + _YEARS[y] if (y := found["year"]) in _YEARS else int(y), month, found)
+        year = today.year + _YEARS[y] if (y := found["year"]) in _YEARS else int(y)
+        return replace(_within(year, month, found), is_named=True)
     ahead = timedelta(30 if "day" in found else 0)
     span = _within(today.year, month, found)
-    return span if span.first <= today + ahead else _within(today.year - 1, month, found)
+    span = span if span.first <= today + ahead else _within(today.year - 1, month, found)
+    return replace(span, yearless=True, is_named=True)
 
 
 def _within(year: int, month: int, found: Found) -> Span:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,11 +10,13 @@ from typing import Any
 
 import tantivy
 
-from webui.search.terms import terms
+from webui.search.glossary import senses
+from webui.search.terms import run_terms, tokens, word_terms
 from webui.store.entry import NO_MARKS, Entry, Kind, Layer, Marks, MemoryFile, Scope, Trust
 from webui.store.screen import screened
 
-VERSION = 1
+# Raise it when the schema, the terms or the glossary change.
+VERSION = 2
 # A slot is a file's number followed by the entry's place in it, so that neighbours differ by one.
 _PLACE_BITS = 22
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -31,7 +33,8 @@ def schema() -> tantivy.Schema:
     builder.add_bytes_field("record", stored=True)
     for name in ("file", "print", "slot", "day", "meaning"):
         builder.add_integer_field(name, indexed=True, fast=True)
-    builder.add_integer_field("moment", fast=True)
+    for name in ("moment", "superseded"):
+        builder.add_integer_field(name, fast=True)
     return builder.build()
 
 
@@ -57,6 +60,20 @@ def shelf_code(shelf: str) -> str:
 
 def label(text: str) -> tantivy.Query:
     return tantivy.Query.term_query(schema(), "labels", text, "basic")
+
+
+def any_label(texts: Iterable[str]) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(tantivy.Occur.Should, label(text)) for text in texts])
+
+
+def on_shelves(shelves: Iterable[str]) -> tantivy.Query:
+    return any_label(f"shelf:{shelf_code(shelf)}" for shelf in shelves)
+
+
+def between(first: date | None, last: date | None) -> tantivy.Query:
+    """Entries with no date are never in a range."""
+    low, high = _ordinal(first or date.min), _ordinal(last or date.max)
+    return tantivy.Query.range_query(schema(), "day", tantivy.FieldType.Integer, low, high)
 
 
 def any_of(field: str, values: Sequence[int] | Sequence[str]) -> tantivy.Query:
@@ -125,7 +142,7 @@ def entry_of(document: tantivy.Document) -> Entry | None:
 
 def _add_content(document: tantivy.Document, entry: Entry, code: str, slot: int) -> None:
     text = searchable_text(entry)
-    found = terms(text)
+    found = _index_terms(text)
     document.add_text("terms", " ".join(found))
     if found:
         document.add_text("local", code + f" {code}".join(found))
@@ -134,7 +151,23 @@ def _add_content(document: tantivy.Document, entry: Entry, code: str, slot: int)
     document.add_integer("meaning", digest(text.encode(errors="replace")))
     day = _ordinal(entry.day)
     document.add_integer("day", day)
+    document.add_integer("superseded", int(entry.marks.trust is Trust.SUPERSEDED))
     document.add_integer("moment", day << _PLACE_BITS | slot & ((1 << _PLACE_BITS) - 1))
+
+
+def _index_terms(text: str) -> list[str]:
+    """The text's terms in order, then the marks of its senses."""
+    found: list[str] = []
+    words, runs = [], []
+    for run, word in tokens(text):
+        if word:
+            words.append(word)
+            found += word_terms(word)
+        else:
+            runs.append(run)
+            found += run_terms(run)
+    found += {mark: None for sense in senses(words, " ".join(runs), found) for mark in sense.marks}
+    return found
 
 
 def _pack(record: list[object]) -> bytes:
@@ -159,7 +192,8 @@ def _marks(values: list[object] | None) -> Marks:
     if values is None:
         return NO_MARKS
     fields: dict[str, Any] = dict(zip(Marks.__slots__, map(_frozen, values), strict=True))
-    return Marks(**fields | {"kind": fields["kind"] and Kind(fields["kind"]), "trust": Trust(fields["trust"])})
+    fields.update(kind=fields["kind"] and Kind(fields["kind"]), trust=Trust(fields["trust"]))
+    return Marks(**fields)
 
 
 def _frozen(value: object) -> object:

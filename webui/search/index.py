@@ -6,9 +6,13 @@ from datetime import date
 from typing import TypeVar
 
 from webui.core.errors import Refusal
-from webui.search import documents, ranking, tallies
-from webui.search.query import EmbeddingStatus, Hit, IndexStatus, Query
+from webui.search import documents, tallies
+from webui.search.gate import admitted
+from webui.search.hits import hits
+from webui.search.query import Hit, IndexStatus, Listing, Query
 from webui.search.question import Question
+from webui.search.ranking import rank
+from webui.search.semantic import Semantic
 from webui.search.shared import PATIENCE_SECONDS, Busy, SharedIndex, Snapshot
 from webui.search.upkeep import Upkeep
 from webui.store.entry import Layer, MemoryFile
@@ -18,7 +22,9 @@ from webui.store.store import Store
 T = TypeVar("T")
 
 # A turn is never held up for long by another process's rebuild.
-_TURN_PATIENCE_SECONDS = 0.5
+_TURN_PATIENCE_SECONDS = 0.1
+# Past these, the answer goes by words alone.
+_TURN_ENCODING_SECONDS, _SEARCH_ENCODING_SECONDS = 0.15, 2.0
 
 
 class Index:
@@ -27,11 +33,15 @@ class Index:
     def __init__(self, store: Store, feeds: Sequence[Feed]) -> None:
         self._shared = SharedIndex(store.home.data / "index", documents.schema(), documents.VERSION)
         self._upkeep = Upkeep(store, feeds, self._shared)
+        self._semantic = Semantic(store, self._shared)
+        self._upkeep.indexer.follower = self._semantic.notice
 
     def start(self) -> None:
         self._upkeep.start()
+        self._semantic.start()
 
     def close(self) -> None:
+        self._semantic.close()
         self._upkeep.close()
         self._shared.close()
 
@@ -42,21 +52,38 @@ class Index:
         """Blocks until every file is indexed afresh. No deleted term or vector is left on disk."""
         self._shared.reset()
         self._upkeep.scan()
+        self._semantic.forget_deleted()
 
     def refresh(self, files: Iterable[MemoryFile]) -> None:
         with suppress(Busy):
             self._upkeep.refresh((file.path for file in files), _TURN_PATIENCE_SECONDS)
 
     def search(self, query: Query) -> list[Hit]:
+        """Best first. With no text, the newest entries that the filters allow."""
         question = Question.of(query.text, query.today)
-        return self._read(query.shelves, lambda snapshot: ranking.search(snapshot, query, question))
+        likeness = self._semantic.likeness(question.text, query.shelves, _SEARCH_ENCODING_SECONDS)
+
+        def read(snapshot: Snapshot) -> list[Hit]:
+            return hits(snapshot, query, question, rank(snapshot, query, question, likeness).candidates, history=True)
+
+        return self._read(query.shelves, read)
 
     def recall(self, query: Query) -> list[Hit]:
         """What is worth adding to a message unasked: current entries only, and usually none."""
         question = Question.of(query.text, query.today)
-        return self._read(
-            query.shelves, lambda snapshot: ranking.recall(snapshot, query, question), _TURN_PATIENCE_SECONDS
-        )
+        if not question.weights and not question.spans:
+            return []
+        likeness = self._semantic.likeness(question.text, query.shelves, _TURN_ENCODING_SECONDS)
+
+        def read(snapshot: Snapshot) -> list[Hit]:
+            chosen = admitted(question, rank(snapshot, query, question, likeness), query.today, likeness)
+            return hits(snapshot, query, question, chosen, history=False)
+
+        return self._read(query.shelves, read, _TURN_PATIENCE_SECONDS)
+
+    def listing(self, query: Query, offset: int = 0) -> Listing:
+        """A page of what the query's filters allow, newest first, as a model may see it. Its text plays no part."""
+        return self._read(query.shelves, lambda snapshot: tallies.listing(snapshot, query, offset))
 
     def locate(self, entry_id: str) -> list[MemoryFile]:
         """Every file that holds the id, even as an entry that no model may see."""
@@ -77,7 +104,7 @@ class Index:
             fault = refusal
         done, total = (upkeep.survey.done, upkeep.survey.total) if upkeep.survey else (0, 0)
         unreadable = tuple(upkeep.indexer.unreadable.values())
-        return IndexStatus(entries, files, upkeep.building, done, total, unreadable, EmbeddingStatus(), fault)
+        return IndexStatus(entries, files, upkeep.building, done, total, unreadable, self._semantic.status(), fault)
 
     def _read(
         self, shelves: Sequence[str] | None, reader: Callable[[Snapshot], T], patience: float = PATIENCE_SECONDS

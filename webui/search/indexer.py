@@ -14,11 +14,11 @@ import tantivy
 
 from webui.core.errors import Refusal, StorageFault
 from webui.core.events import Change, Changes
+from webui.core.files import stamp
 from webui.search import documents
 from webui.search.shared import PATIENCE_SECONDS, SharedIndex, Snapshot
-from webui.store.entry import MemoryFile
+from webui.store.entry import Layer, MemoryFile
 from webui.store.feed import Feed
-from webui.store.files import stamp
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +62,8 @@ class Survey:
 
 class Indexer:
     def __init__(self, shared: SharedIndex, feeds: Sequence[Feed], changes: Changes) -> None:
+        # Hears of changed files by number, each with its shelf, whichever process indexed them.
+        self.follower: Callable[[dict[int, str]], None] = lambda files: None
         self.unreadable: dict[int, tuple[MemoryFile, Refusal]] = {}
         self._shared = shared
         self._feeds = feeds
@@ -160,12 +162,15 @@ class Indexer:
         return self._announced
 
     def _announce(self, jobs: Iterable[Job]) -> None:
-        places = {}
+        places: dict[tuple[Layer, str], None] = {}
+        files = {}
         for job in jobs:
+            files[job.number] = job.file.shelf
             self._announced[job.number] = job.fingerprint
             places[job.file.layer, job.file.shelf] = None
             if job.gone:
                 self.unreadable.pop(job.number, None)
+        self.follower(files)
         for layer, shelf in places:
             self._changes.publish(Change(layer, shelf))
 

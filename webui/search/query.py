@@ -37,6 +37,12 @@ class Hit:
     matched: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Listing:
+    entries: tuple[Entry, ...]
+    total: int
+
+
 class EmbeddingState(StrEnum):
     OFF = "off"
     EXTRA_MISSING = "extra_missing"
@@ -59,7 +65,7 @@ class EmbeddingStatus:
 
 @dataclass(frozen=True, slots=True)
 class IndexStatus:
-    """While `building`, `done` of `total` changed files are indexed. `fault` is why the index cannot be kept current."""
+    """While `building`, `done` of `total` changed files are indexed. `fault` is why the index is not current."""
 
     entries: int
     files: int

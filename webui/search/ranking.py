@@ -1,45 +1,192 @@
-"""Ranks entries for a question."""
+"""Scores entries for a question: by their words, their neighbours' words, their day and their meaning."""
 
 import math
-
-import tantivy
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import chain
+from typing import Protocol
 
 from webui.search import documents
-from webui.search.query import Hit, Query
+from webui.search.dates import Span
+from webui.search.glossary import MEANING
+from webui.search.pool import Candidate, Pool
+from webui.search.query import Query
 from webui.search.question import Question
+from webui.search.rarity import Census
 from webui.search.shared import Snapshot
-from webui.search.terms import terms, tokens
-from webui.store.entry import Trust
+
+_POOL = 30
+_SEEDS = 5
+_K1, _B = 1.0, 0.4
+
+# Scores are in units of one word that only one entry holds. docs/recall.md explains each share.
+_SYNONYM = 0.85
+_RELATED = 0.3
+_PHRASE = 0.4
+_LENT = ((-1, 0.4), (1, 0.25), (-2, 0.24), (2, 0.15))
+_ECHO = 0.1
+_KIN = 0.5
+_DAY = 2.0
+_SOON_AFTER = 0.5
+_CLOSENESS = 0.28
+_CLOSE_NEIGHBOUR = 0.2
+_NEAR = 1.25
+_SUPERSEDED = 0.6
 
 
-def search(snapshot: Snapshot, query: Query, question: Question) -> list[Hit]:
-    schema = documents.schema()
-    wanted = documents.label("entry")
-    if query.shelves is not None:
-        wanted = wanted.and_must_match(documents.any_of("shelf", list(query.shelves)))
-    for name, values in (("layer", query.layers), ("kind", query.kinds), ("scope", query.scopes)):
-        if values:
-            wanted = wanted.and_must_match(documents.any_of("labels", [f"{name}:{value}" for value in values]))
-    if query.since or query.until:
-        low, high = query.since.toordinal() if query.since else 1, query.until.toordinal() if query.until else 10**7
-        wanted = wanted.and_must_match(tantivy.Query.range_query(schema, "day", tantivy.FieldType.Integer, low, high))
-    if question.text:
-        words = [(tantivy.Occur.Should, tantivy.Query.term_query(schema, "terms", t, "freq")) for t in question.weights]
-        found = snapshot.best(wanted.and_must_match(tantivy.Query.boolean_query(words)), query.limit + 8)
-    else:
-        found = snapshot.best(wanted, query.limit + 8, "moment")
-    hits = {}
-    for rank, address in enumerate(found):
-        if entry := documents.entry_of(snapshot.searcher.doc(address)):
-            said = [word or run for run, word in tokens(entry.text)]
-            matched = tuple(word for word in said if question.weights.keys() & terms(word))
-            hits[entry.id] = Hit(entry, 1 / math.sqrt(rank + 1), matched)
-    return list(hits.values())[: query.limit]
+class Likeness(Protocol):
+    """How close entries are to the question in meaning. They go by their `meaning` numbers."""
+
+    def nearest(self, limit: int) -> list[int]: ...
+
+    def closeness(self, meanings: Sequence[int]) -> list[float]:
+        """In standard deviations above the usual entry; 0 for one that has no vector yet."""
+
+    def knows(self, meaning: int) -> bool:
+        """Whether `closeness` found a vector for it."""
+
+    def lead(self, meaning: int) -> float:
+        """How much closer the entry is than the closest small talk."""
+
+    def topicality(self) -> float:
+        """How much closer the usual entry is than the usual small talk."""
 
 
-def recall(snapshot: Snapshot, query: Query, question: Question) -> list[Hit]:
-    return [
-        hit
-        for hit in search(snapshot, query, question)
-        if hit.entry.marks.trust is not Trust.SUPERSEDED and len(question.weights.keys() & terms(hit.entry.text)) > 1
-    ]
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`worth` is what each term of the question could earn, and `known` holds those that occur at all."""
+
+    candidates: list[Candidate]
+    worth: dict[str, float]
+    known: frozenset[str]
+    spans: tuple[Span, ...]
+    entries: int
+
+
+def rank(snapshot: Snapshot, query: Query, question: Question, likeness: Likeness | None = None) -> Ranking:
+    wanted = dict.fromkeys([*question.weights, *(mark for sense in question.senses for mark in sense.marks)])
+    censuses = [Census.of(snapshot, query.shelves, wanted)]
+    if query.shelves is None and (own := Census.of(snapshot, query.near, wanted)).entries:
+        censuses.append(own)
+    worth = _worth(question, censuses)
+
+    pool, size = Pool(snapshot, query), max(_POOL, query.limit + 10)
+    for census in censuses:
+        pool.add_by_terms(census, worth, size)
+    spans = {}
+    for span, count in map(pool.settle, question.spans):
+        spans[span] = _DAY * censuses[0].rarity_of(count)
+        for census in censuses:
+            pool.add_by_terms(census, worth, size // 2, _with_slack(span))
+        pool.add_latest(size, span)
+    if not question.text:
+        pool.add_latest(size)
+    if likeness is not None:
+        pool.add_by("meaning", likeness.nearest(size // 2), size)
+
+    by_slot = pool.candidates
+    typical = _weigh(list(by_slot.values()), question, worth)
+    seeds = sorted(by_slot.values(), key=lambda candidate: -candidate.wording)[:_SEEDS]
+    beside = {seed.slot + step for seed in seeds if seed.found for step in (-1, 1)} - by_slot.keys()
+    pool.add_by("slot", beside, len(beside))
+    _weigh([by_slot[slot] for slot in beside & by_slot.keys()], question, worth, typical)
+
+    candidates = list(by_slot.values())
+    for candidate in candidates:
+        candidate.dated = max((value * _overlap(span, candidate.day) for span, value in spans.items()), default=0.0)
+        candidate.score = candidate.wording + _context(candidate, by_slot) + candidate.dated
+    if candidates and likeness is not None:
+        _add_closeness(by_slot, likeness)
+    if candidates and worth:
+        _add_kinship(candidates, worth)
+    for candidate in candidates:
+        if candidate.superseded:
+            candidate.score *= _SUPERSEDED
+        if len(censuses) > 1 and documents.file_of(candidate.document).shelf in query.near:
+            candidate.score *= _NEAR
+    candidates.sort(key=lambda candidate: (-round(candidate.score, 6), -candidate.day, -candidate.slot))
+    return Ranking(candidates, worth, frozenset(censuses[0].postings), tuple(spans), censuses[0].entries)
+
+
+def _worth(question: Question, censuses: Sequence[Census]) -> dict[str, float]:
+    weights = dict(question.weights)
+    for sense, weight in question.senses.items():
+        for mark in sense.marks:
+            weights[mark] = max(weights.get(mark, 0.0), weight * (_SYNONYM if mark[0] == MEANING else _RELATED))
+    near, far = censuses[-1].rarities, censuses[0].rarities
+    return {term: weight * (near.get(term, 1.0) + far.get(term, 1.0)) / 2 for term, weight in weights.items()}
+
+
+def _weigh(candidates: list[Candidate], question: Question, worth: dict[str, float], typical: float = 0.0) -> float:
+    """BM25, in which a word and its senses count once. Returns the length that it took as typical."""
+    texts = [candidate.document["terms"][0] for candidate in candidates]
+    lists = [text.split() for text in texts]
+    typical = typical or sum(map(len, lists)) / max(len(lists), 1) or 1.0
+    by_mark: dict[str, list[tuple[str, ...]]] = {}
+    for sense in question.senses:
+        for mark in sense.marks:
+            by_mark.setdefault(mark, []).append((*sense.terms, *sense.marks))
+    marks, words, followers = frozenset(by_mark), frozenset(worth.keys() - by_mark), question.followers
+    for candidate, text, terms in zip(candidates, texts, lists, strict=True):
+        damping = _K1 * (1 - _B + _B * len(terms) / typical)
+        candidate.terms = frozenset(terms)
+        shared, found = candidate.terms & words, candidate.found
+        for term in shared:
+            count = terms.count(term)
+            found[term] = worth[term] * count * (_K1 + 1) / (count + damping)
+            if term in followers:
+                for follower in followers[term] & shared:
+                    if (phrase := f"{term} {follower}") in text:
+                        found[phrase] = _PHRASE * min(worth[term], worth[follower])
+        # Meanings sort before subjects, which then add only what is still missing.
+        for mark in sorted(candidate.terms & marks):
+            earned = min(sum(filter(None, map(found.get, sense))) for sense in by_mark[mark])
+            if (rest := worth[mark] * (_K1 + 1) / (1 + damping) - earned) > 0:
+                found[mark] = rest
+        candidate.wording = sum(found.values())
+    return typical
+
+
+def _context(candidate: Candidate, by_slot: dict[int, Candidate]) -> float:
+    """What the lines around an entry say of the question, above all the words that the entry itself lacks."""
+    lent: dict[str, float] = {}
+    echo = 0.0
+    for step, share in _LENT:
+        if (neighbour := by_slot.get(candidate.slot + step)) is not None:
+            echo = max(echo, neighbour.wording)
+            for term in neighbour.found.keys() - candidate.found.keys():
+                lent[term] = max(lent.get(term, 0.0), neighbour.found[term] * share)
+    return sum(lent.values()) + _ECHO * echo
+
+
+def _add_closeness(by_slot: dict[int, Candidate], likeness: Likeness) -> None:
+    # A long message earns more by its words, so meaning keeps pace.
+    unit = _CLOSENESS * math.sqrt(max(1.0, *(candidate.score for candidate in by_slot.values())))
+    values = likeness.closeness([candidate.meaning for candidate in by_slot.values()])
+    closeness = {slot: max(value, 0.0) for slot, value in zip(by_slot, values, strict=True)}
+    for slot, candidate in by_slot.items():
+        beside = max(closeness.get(slot - 1, 0.0), closeness.get(slot + 1, 0.0))
+        candidate.score += unit * (closeness[slot] + _CLOSE_NEIGHBOUR * beside)
+
+
+def _add_kinship(candidates: list[Candidate], worth: dict[str, float]) -> None:
+    """An entry moves towards the best one by what they share beyond the question's words: mostly, their subject."""
+    best = max(candidates, key=lambda candidate: candidate.score)
+    subject = best.terms.difference(worth)
+    shared = [subject & candidate.terms for candidate in candidates]
+    shares = {term: 1 / holders for term, holders in Counter(chain.from_iterable(shared)).items()}
+    total = sum(shares.values()) or 1.0
+    for candidate, terms in zip(candidates, shared, strict=True):
+        candidate.score += _KIN * sum(map(shares.__getitem__, terms)) / total * (best.score - candidate.score)
+
+
+def _with_slack(span: Span) -> Span:
+    """What happened on a day is often written down in the week after."""
+    return Span(span.first - timedelta(1), span.last + timedelta(7))
+
+
+def _overlap(span: Span, day: int) -> float:
+    first, last = span.first.toordinal(), span.last.toordinal()
+    return 1.0 if first <= day <= last else _SOON_AFTER if first - 1 <= day <= last + 7 else 0.0

@@ -5,7 +5,8 @@ from datetime import date
 
 import tantivy
 
-from webui.search import documents
+from webui.search import documents, pool
+from webui.search.query import Listing, Query
 from webui.search.shared import Snapshot
 from webui.store.entry import Layer, MemoryFile
 
@@ -16,6 +17,13 @@ def files_with(snapshot: Snapshot, entry_id: str) -> list[MemoryFile]:
     found = snapshot.addresses(documents.label(f"id:{entry_id}"))
     files = {documents.file_of(snapshot.searcher.doc(address)) for address in found}
     return sorted(files, key=lambda file: (file.archived, file.path))
+
+
+def listing(snapshot: Snapshot, query: Query, offset: int) -> Listing:
+    allowed = pool.within(query)
+    total = snapshot.count(allowed)
+    found = snapshot.best(allowed, min(offset + query.limit, total), "moment")[offset:] if offset < total else []
+    return Listing(tuple(filter(None, (documents.entry_of(snapshot.searcher.doc(at)) for at in found))), total)
 
 
 def totals(snapshot: Snapshot) -> tuple[int, int]:

@@ -59,11 +59,17 @@ def word_terms(word: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=20_000)
+def root(word: str) -> str:
+    """The stem of a word taken whole. A stop word is its own."""
+    return "".join(_stem(word)) or word.lower()
+
+
 def _stem(word: str) -> list[str]:
     word = word[:LONGEST_TERM].lower()
     if word in STOP_WORDS:
         return []
-    return [word] if word.isdigit() else _stemmer().analyze(BASE_FORMS.get(word, word))
+    return [word.lstrip("0") or "0"] if word.isdigit() else _stemmer().analyze(BASE_FORMS.get(word, word))
 
 
 @cache

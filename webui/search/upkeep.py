@@ -8,11 +8,11 @@ from pathlib import Path
 
 from webui.core.errors import Refusal
 from webui.core.events import Change
+from webui.core.files import stamp
 from webui.search.indexer import Indexer, Survey
 from webui.search.shared import PATIENCE_SECONDS, SharedIndex
 from webui.search.watcher import Plan, Watcher
 from webui.store.feed import Feed
-from webui.store.files import stamp
 from webui.store.store import Store
 
 log = logging.getLogger(__name__)
