@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from webui.core.catalogue import Language, translate
 from webui.core.errors import Refusal
 from webui.store.entry import Entry, Kind, Layer, MemoryFile, Scope
 
@@ -61,6 +62,11 @@ class EmbeddingStatus:
     done: int = 0
     total: int = 0
     cause: Refusal | None = None
+
+    def message(self, language: Language) -> str:
+        done, total = (self.done >> 20, self.total >> 20) if self.state == "downloading" else (self.done, self.total)
+        cause = self.cause.message(language) if self.cause else ""
+        return translate(language, f"search.state_{self.state}", model=self.model, done=done, total=total, cause=cause)
 
 
 @dataclass(frozen=True, slots=True)

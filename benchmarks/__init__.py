@@ -1,0 +1,1 @@
+"""Quality and speed, measured through the HTTP routes of a running server. See docs/performance.md."""
