@@ -1,20 +1,25 @@
 """The commands that deal with DSH and with this program's own installation."""
 
-import json
-from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
-from webui.core.catalogue import Language, translate
+from webui.cli.console import json_option, language, opened, print_json, say
+from webui.core.catalogue import translate
 from webui.core.events import Changes
 from webui.core.settings_file import SettingsFile
 from webui.store.home import Home
 
+if TYPE_CHECKING:
+    from webui.host.runtime import Runtime
+
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+_MARKS = {"ok": "✓", "note": "!", "problem": "✗"}
+
 _profile = click.option("--profile", default="web", show_default=True, metavar="NAME", help="The DSH profile.")
 _replace = click.option("--replace", is_flag=True, help="Switch off a memory plugin that cannot run beside this one.")
 _bundled = click.option("--bundled", is_flag=True, help="Use the DSH of the `dsh` extra, not the one on the PATH.")
-_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -23,19 +28,11 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @_bundled
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 def web(profile: str, replace: bool, bundled: bool, flags: tuple[str, ...]) -> None:
-    """Start DSH Web with memory. FLAGS go to DSH, such as --port 8080 or --no-open."""
-    from webui.host import install as installing
-    from webui.host.profile import Profile
-    from webui.host.runtime import Runtime
+    """Start DSH Web with memory.
 
-    home = Home.find()
-    say = _speaker(home, err=True)
-    runtime = Runtime.find(home.dsh, bundled=bundled)
-    outcome = installing.install(home, runtime, Profile.named(home.dsh, profile), _tool_names(), replace=replace)
-    for name in outcome.switched:
-        say("switched_off", name=name)
-    if outcome.changed:
-        say("installed", profile=profile)
+    FLAGS go to DSH, such as --port 8080 or --no-open.
+    """
+    runtime, _ = _install(profile, replace, bundled, err=True)
     runtime.become_web(profile, flags)
 
 
@@ -46,23 +43,17 @@ def web(profile: str, replace: bool, bundled: bool, flags: tuple[str, ...]) -> N
 @click.option("--refresh", is_flag=True, help="Only bring the bridge up to date, in every profile that has it.")
 def install(profile: str, replace: bool, bundled: bool, refresh: bool) -> None:
     """Add memory to a DSH profile."""
-    from webui.host import install as installing
-    from webui.host.profile import Profile
-    from webui.host.runtime import Runtime
-
-    home = Home.find()
-    say = _speaker(home)
     if refresh:
-        for refreshed in installing.refresh(home):
-            say("refreshed", profile=refreshed.name)
+        from webui.host import install as installing
+
+        for refreshed in installing.refresh(Home.find()):
+            say("host.refreshed", profile=refreshed.name)
         return
-    runtime = Runtime.find(home.dsh, bundled=bundled)
-    outcome = installing.install(home, runtime, Profile.named(home.dsh, profile), _tool_names(), replace=replace)
-    for name in outcome.switched:
-        say("switched_off", name=name)
-    say("installed" if outcome.changed else "already_installed", profile=profile)
-    if outcome.changed:
-        say("next_web" if profile == "web" else "next_restart")
+    _, changed = _install(profile, replace, bundled, err=False)
+    if changed:
+        say("host.next_web" if profile == "web" else "host.next_restart")
+    else:
+        say("host.already_installed", profile=profile)
 
 
 @click.command()
@@ -73,45 +64,81 @@ def uninstall(profile: str) -> None:
     from webui.host.profile import Profile
 
     home = Home.find()
-    say = _speaker(home)
     outcome = installing.uninstall(home, Profile.named(home.dsh, profile))
     for name in outcome.switched:
-        say("switched_on", name=name)
+        say("host.switched_on", name=name)
     folder = home.user_folder(SettingsFile(home.dsh, Changes()).lenient())
-    say("uninstalled" if outcome.changed else "not_installed", profile=profile, folder=folder)
+    say("host.uninstalled" if outcome.changed else "host.not_installed", profile=profile, folder=folder)
+    for other in installing.installed_in(home):
+        say("host.still_installed", profile=other.name)
 
 
 @click.command()
 @click.option("--check", "only_check", is_flag=True, help="Only say whether there is a newer version.")
-@_as_json
+@json_option
 def update(only_check: bool, as_json: bool) -> None:
     """Update from where this program was installed."""
     from webui.host import update as updating
 
-    home = Home.find()
-    language = _language(home)
-    click.echo(translate(language, "host.update_checking"), err=True)
-    found = updating.check() if only_check else updating.apply(home, partial(click.echo, err=as_json))
+    say("host.update_checking", err=True)
+    found = updating.check() if only_check else updating.apply(Home.find(), partial(click.echo, err=as_json))
+    message = found.message(language())
     if as_json:
         fields = {name: getattr(found, name) for name in ("state", "installed", "latest", "source", "command")}
-        click.echo(json.dumps({**fields, "message": found.message(language)}))
+        print_json({**fields, "message": message})
     else:
-        click.echo(found.message(language) + (f"\n\n    {found.command}" if found.command else ""))
+        click.echo(f"{message}\n\n    {found.command}" if found.command else message)
 
 
-def _tool_names() -> list[str]:
-    from webui.tools import TOOLS
+@click.command()
+@_bundled
+@json_option
+def doctor(bundled: bool, as_json: bool) -> None:
+    """Check the installation and say how to fix each problem."""
+    from itertools import chain
 
-    return list(TOOLS)
+    from rich.console import Console
+    from rich.text import Text
+
+    from webui.cli import checkup
+    from webui.host.doctor import examine
+    from webui.tools.registry import TOOLS
+
+    spoken = language()
+    words = partial(translate, spoken)
+    console, findings = Console(quiet=as_json, soft_wrap=True, highlight=False, markup=False, emoji=False), []
+    with opened() as memory, console.status(words("host.doctor_checking")) as spinner:
+
+        def indexing(done: int, total: int) -> None:
+            spinner.update(words("host.doctor_indexing", done=done, total=total))
+
+        for found in chain(examine(memory.store.home, TOOLS, bundled=bundled), checkup.examine(memory, indexing)):
+            text, fix = found.text(spoken), found.fix(spoken)
+            findings.append({"part": found.part, "level": found.level, "text": text, "fix": fix})
+            console.print(Text.assemble((_MARKS[found.level], _COLOURS[found.level]), " ", text))
+            if fix:
+                console.print(f"  {fix}", style="bold")
+    problems = sum(found["level"] == "problem" for found in findings)
+    console.print(words("host.doctor_problems" if problems else "host.doctor_healthy", count=problems))
+    if as_json:
+        print_json({"ok": not problems, "findings": findings})
+    click.get_current_context().exit(1 if problems else 0)
 
 
-def _language(home: Home) -> Language:
-    return SettingsFile(home.dsh, Changes()).lenient().language()
+def _install(profile: str, replace: bool, bundled: bool, *, err: bool) -> tuple["Runtime", bool]:
+    from webui.host import install as installing
+    from webui.host.profile import Profile
+    from webui.host.runtime import Runtime
+    from webui.tools.registry import TOOLS
+
+    home = Home.find()
+    runtime = Runtime.find(home.dsh, bundled=bundled)
+    outcome = installing.install(home, runtime, Profile.named(home.dsh, profile), TOOLS, replace=replace)
+    for name in outcome.switched:
+        say("host.switched_off", name=name, err=err)
+    if outcome.changed:
+        say("host.installed", profile=profile, err=err)
+    return runtime, outcome.changed
 
 
-def _speaker(home: Home, *, err: bool = False) -> Callable[..., None]:
-    language = _language(home)
-    return lambda key, **values: click.echo(translate(language, f"host.{key}", **values), err=err)
-
-
-COMMANDS = [web, install, uninstall, update]
+COMMANDS = [web, install, uninstall, update, doctor]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 from webui.core.catalogue import Language, translate
 from webui.core.errors import Refusal
@@ -19,22 +20,30 @@ class Finding:
     """`key` names what was found in the catalogue, and `remedy` what to do, where the first does not say."""
 
     part: str
-    ok: bool
+    level: Literal["ok", "note", "problem"]
     key: str
     values: Mapping[str, object] = field(default_factory=dict)
     remedy: str | None = None
 
     @classmethod
     def fine(cls, part: str, name: str, **values: object) -> "Finding":
-        return cls(part, True, f"host.doctor_{name}", values)
+        return cls(part, "ok", f"host.doctor_{name}", values)
+
+    @classmethod
+    def noted(cls, part: str, name: str, **values: object) -> "Finding":
+        return cls(part, "note", f"host.doctor_{name}", values)
 
     @classmethod
     def problem(cls, part: str, name: str, remedy: str, **values: object) -> "Finding":
-        return cls(part, False, f"host.doctor_{name}", values, f"host.fix_{remedy}")
+        return cls(part, "problem", f"host.doctor_{name}", values, f"host.fix_{remedy}")
 
     @classmethod
     def refused(cls, part: str, refusal: Refusal, remedy: str | None = None) -> "Finding":
-        return cls(part, False, refusal.key, refusal.values, remedy and f"host.fix_{remedy}")
+        return cls(part, "problem", refusal.key, refusal.values, remedy and f"host.fix_{remedy}")
+
+    @property
+    def ok(self) -> bool:
+        return self.level != "problem"
 
     def text(self, language: Language) -> str:
         return translate(language, self.key, **self.values)

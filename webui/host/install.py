@@ -71,10 +71,14 @@ def uninstall(home: Home, profile: Profile) -> Outcome:
 def refresh(home: Home) -> list[Profile]:
     """Brings the bridge up to date in every profile that has it."""
     with _alone(home):
-        profiles = [profile for profile in Profile.all_in(home.dsh) if bridge.folders(profile)[0].exists()]
+        profiles = installed_in(home)
         for profile in profiles:
             bridge.write(profile)
         return profiles
+
+
+def installed_in(home: Home) -> list[Profile]:
+    return [profile for profile in Profile.all_in(home.dsh) if bridge.folders(profile)[0].exists()]
 
 
 def has_bridge(profile: Profile) -> bool:
