@@ -1,0 +1,73 @@
+// A page is a function of its address: a refresh fetches it again and morphs it, which keeps focus, scroll and drawers.
+import { restoreDrafts } from './drafts.js'
+
+const root = document.documentElement
+const loads = new WeakMap()
+const seen = new WeakSet()
+export const app = document.getElementById('app')
+export const all = (selector) => [...document.querySelectorAll(selector)]
+export const failure = (text) => Object.assign(document.createElement('p'), { className: 'error', role: 'alert', textContent: text })
+const isShown = (region) => !region.closest('details:not([open])')
+const addressOf = (region) => region.dataset.src ?? location.pathname + location.search
+
+htmx.registerExtension('memory', {
+  htmx_before_morph_node(old, { newNode }) {
+    if (old.dataset?.src) return old.dataset.src !== newNode.dataset.src || !loads.has(old)
+  },
+})
+
+async function fetchInto(region) {
+  const address = addressOf(region)
+  const response = await fetch(address, { headers: region === app ? {} : { 'HX-Request': 'true' } }).catch(() => {})
+  const text = await response?.text().catch(() => {})
+  if (address !== addressOf(region) || !region.isConnected) return
+  if (region === app ? !text?.includes('<div id="app"') : !response?.ok) {
+    if (region === app) return root.toggleAttribute('data-js-offline', true)
+    return region.replaceChildren(failure(text && response.status < 502 ? text : app.dataset.failed))
+  }
+  const whole = region === app && { select: '#app', swap: 'outerMorph' }
+  await htmx.swap({ text, target: region, sourceElement: region, swap: 'innerMorph', ...whole })
+}
+
+/** One request at a time for a region, and one more if news came meanwhile. */
+export function refresh(region = app) {
+  const load = loads.get(region) ?? {}
+  loads.set(region, load)
+  load.address = addressOf(region)
+  load.again = true
+  return (load.running ??= (async () => {
+    while (load.again) {
+      load.again = false
+      await fetchInto(region).catch(console.error)
+    }
+    load.running = null
+  })())
+}
+
+/** With no topic, everything. A region out of sight waits until it shows. */
+export function refreshOn(topic) {
+  const regions = all('[data-live]').filter((each) => !topic || each.dataset.live.split(' ').includes(topic))
+  return Promise.all(
+    regions.map((each) => {
+      const region = each.closest('[data-src]') ?? app
+      return isShown(region) && !document.hidden ? refresh(region) : loads.set(region, { ...loads.get(region), address: '', running: null })
+    }),
+  )
+}
+
+export function settle() {
+  Object.assign(root.dataset, { size: app.dataset.size })
+  root.lang = app.dataset.lang
+  restoreDrafts()
+  for (const region of all('[data-src]')) if (isShown(region) && loads.get(region)?.address !== addressOf(region)) refresh(region)
+  for (const field of all('[data-focus]')) {
+    if (seen.has(field)) continue
+    seen.add(field)
+    field.focus()
+    if (field.selectionStart === 0 && field.value.length < 9000) field.selectionStart = field.value.length
+  }
+}
+
+addEventListener('htmx:after:swap', settle)
+addEventListener('toggle', settle, true)
+document.addEventListener('visibilitychange', () => document.hidden || (loads.get(app)?.address === '' ? refresh() : settle()))

@@ -1,0 +1,13 @@
+"""The Logs panel."""
+
+from starlette.responses import Response
+from starlette.routing import BaseRoute
+
+from webui.pages.page import Page, get
+
+
+def show(page: Page) -> Response:
+    return page.render("base.html", panel="logs")
+
+
+routes: list[BaseRoute] = [get("/logs", show)]
