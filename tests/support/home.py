@@ -14,6 +14,7 @@ import uvicorn
 
 from webui.app import create_app
 from webui.core.clock import Clock
+from webui.store.caller import Visit
 from webui.store.home import Home
 from webui.tools.memory import Memory
 
@@ -63,6 +64,8 @@ class Client:
 
 class ScratchHome:
     """Set `model` before the first use to give the app one. `memory.start()` begins the background work."""
+
+    command_line = (sys.executable, "-m", "webui")
 
     def __init__(self, user):
         self.paths = Home.at(user / ".dsh", user)
@@ -120,6 +123,9 @@ class ScratchHome:
     def search(self, query, cwd=CWD, **body):
         return [hit["text"] for hit in self.post("search", cwd=str(cwd), query=query, **body)["hits"]]
 
+    def caller(self, cwd=CWD, **visit):
+        return self.memory.caller(Visit(cwd=str(cwd), **visit))
+
     def shelf(self, cwd=CWD):
         return self.store.workspaces.resolve(str(cwd)).shelf
 
@@ -135,7 +141,7 @@ class ScratchHome:
         self.store.settings.update(values)
 
     def cli(self, *arguments, **options):
-        command = [sys.executable, "-m", "webui", *map(str, arguments)]
+        command = [*self.command_line, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
 
     def cli_json(self, *arguments):
@@ -145,7 +151,7 @@ class ScratchHome:
 
     def serve(self, *arguments, **options):
         """Starts `dsh-memory serve` as a process, and returns a client with `.process`."""
-        command = [sys.executable, "-m", "webui", "serve", "--no-open", *arguments]
+        command = [*self.command_line, "serve", "--no-open", *arguments]
         process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
         self._processes.append(process)
         url, _, token = process.stdout.readline().strip().partition("?token=")

@@ -81,14 +81,16 @@ class Locks:
 
 
 def replace(path: Path, data: bytes, expected: str | None = None) -> None:
-    """Atomic and durable, and through a symlink. With `expected`, only while the file still has that stamp."""
+    """Atomic and durable, and through a symlink. With `expected`, for a lock holder: only from that stamp."""
     with writing(path):
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         # A rename would get past a file's own read-only mark.
         if target.exists() and not os.access(target, os.W_OK):
             raise StorageFault("store.read_only", path=path)
-        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+        # Under a lock the name is always the same, so the next write clears what a killed process left.
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4) if expected is None else 'new'}.tmp")
+        draft.unlink(missing_ok=True)
         try:
             with draft.open("xb") as out:
                 draft.chmod(stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600)

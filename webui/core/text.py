@@ -19,8 +19,10 @@ class Encoding:
 
 def decode(data: bytes) -> tuple[str, Encoding] | None:
     """None for bytes that are not text."""
-    # Sampling one character turns off the library's guess at "mess", which rejects notes full of symbols.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, steps=1, chunk_size=1).best()
+    # These arguments turn off the library's guess at "mess", which misreads UTF-8 notes that are full of symbols.
+    match = from_bytes(
+        data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, steps=1, chunk_size=1, threshold=100
+    ).best()
     if match is None or "\0" in (text := str(match)):
         return None
     name = match.encoding

@@ -11,7 +11,7 @@ from webui.core.events import Change
 from webui.core.masking import mask
 from webui.core.text import one_line, shorten
 from webui.store.contribution import Item, Why
-from webui.store.entry import Entry, hashed_id
+from webui.store.entry import Entry, Layer, hashed_id
 from webui.store.store import Store
 
 _SCHEMA = """
@@ -74,7 +74,7 @@ class Usage:
 
 
 def digest(entry: Entry) -> str:
-    return hashed_id(entry.text)
+    return hashed_id(entry.text, str(entry.day)) if entry.file.layer is Layer.CALENDAR else hashed_id(entry.text)
 
 
 class Audit:
@@ -189,7 +189,14 @@ class Audit:
     def purge(self, ids: Sequence[str], is_erased: Callable[[str], bool]) -> None:
         """Drops the text of erased entries. Their ids stay, so that a session which had one is told that it is gone."""
         with self._database.transaction() as connection:
-            connection.execute(f"UPDATE given SET text = '' WHERE entry IN {_LISTED}", (dumps(list(ids)),))
+            # A reminder's id starts with that of its item.
+            connection.execute(
+                f"UPDATE given SET text = '' WHERE substr(entry, 1, 10) IN {_LISTED}", (dumps(list(ids)),)
+            )
+            connection.execute(
+                f"UPDATE notes SET message = '' WHERE id IN (SELECT note FROM given WHERE entry IN {_LISTED})",
+                (dumps(list(ids)),),
+            )
             said = [row[0] for row in connection.execute("SELECT DISTINCT message FROM notes")]
             connection.execute(
                 f"UPDATE notes SET message = '' WHERE message IN {_LISTED}", (dumps(list(filter(is_erased, said))),)

@@ -77,7 +77,9 @@ class Recall:
             return Note(note_id)
         journal, now = store.history.latest(), store.clock.now()
         delivered = self._audit.delivered(request.visible, caller.workspace.shelf.name)
-        occasion = Occasion(caller.workspace, now, caller.session, message, caller.provider, delivered.told.keys())
+        occasion = Occasion(
+            caller.workspace, now, caller.session, message, caller.provider, delivered.told.keys(), caller.subagent
+        )
         shortlists = list(self._shortlists.of(store.shelves_for(caller.workspace), now.date()))
         sections = [
             replace(section, items=[i for i in section.items if i.why is Why.CORRECTION or i.id not in delivered.told])

@@ -51,9 +51,11 @@ def indent_of(line: str) -> int:
 
 
 class Cutter:
-    def __init__(self, lines: Sequence[str], *, timed: bool) -> None:
+    def __init__(self, lines: Sequence[str], *, timed: bool, by_line: bool = False) -> None:
+        """With `by_line`, as in the calendar, only indentation or a fence joins a line to the one before."""
         self._lines = lines
         self._timed = timed
+        self._by_line = by_line
         # A fence found unclosed up to some line spares the longer ones before that line the same search.
         self._unclosed: dict[str, tuple[int, int]] = {}
 
@@ -61,7 +63,7 @@ class Cutter:
         lines, at = self._lines, self._after_front_matter()
         while at < len(lines):
             line = lines[at]
-            if not line.strip() or _RULE.fullmatch(line):
+            if not line.strip() or self._is_rule(at):
                 at += 1
             elif bullet := BULLET.match(line):
                 end = self._item_end(at, bullet)
@@ -100,11 +102,18 @@ class Cutter:
         self._unclosed[sign[0]] = len(sign), at
         return 0
 
+    def _is_rule(self, at: int) -> bool:
+        return bool(_RULE.fullmatch(self._lines[at])) and not self._is_ours(at)
+
     def _is_ours(self, at: int) -> bool:
+        """Whether this line is a date heading or part of an item that we wrote. Nothing unclosed reaches past one."""
         line = self._lines[at]
         if line.startswith("## ") and not self._lines[at - 1].strip():
             return date_in(line[3:].strip())[1]
-        return "<!-- id=" in line and bool(COMMENT.search(line))
+        end = at + 1
+        while line.startswith("- ") and end < len(self._lines) and self._lines[end][:2] in ("", "  "):
+            end += 1
+        return any("<!-- id=" in each and COMMENT.search(each) for each in self._lines[at:end])
 
     def _after_front_matter(self) -> int:
         lines = self._lines
@@ -142,11 +151,11 @@ class Cutter:
         line = self._lines[at]
         if line.lstrip().startswith("<!--"):
             return not COMMENT.search(line) and bool(self._remark_end(at))
-        return bool(_HEADING.fullmatch(line) or _RULE.fullmatch(line))
+        return bool(_HEADING.fullmatch(line)) or self._is_rule(at)
 
     def _item_end(self, start: int, bullet: re.Match[str]) -> int:
         lines, depth = self._lines, indent_of(bullet[1]) + 2
-        sealed = bool(COMMENT.search(lines[start]))
+        sealed = self._by_line or bool(COMMENT.search(lines[start]))
         # The JavaScript plugin writes a log line's own newlines raw, so a numbered list under it is part of it.
         absorbs = self._timed and not bullet["number"] and bool(TIME.match(lines[start], bullet.end()))
         at = end = start + 1
@@ -183,7 +192,7 @@ class Cutter:
                 break
             if sealed and not line.startswith("  >"):
                 break
-            sealed = sealed or bool(COMMENT.search(line))
+            sealed = sealed or self._by_line or bool(COMMENT.search(line))
             end = self.fence_end(at) or at + 1
             chars += sum(map(len, lines[at:end]))
             at = end

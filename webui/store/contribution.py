@@ -28,6 +28,7 @@ class Occasion:
     message: str = ""
     provider: str = ""
     given: Collection[str] = ()
+    subagent: bool = False
 
 
 @dataclass(frozen=True, slots=True)

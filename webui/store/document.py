@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from webui.core.errors import NotFound, Refusal
-from webui.store import gate, rendering
+from webui.store import day_sections, gate, rendering
 from webui.store.blocks import BULLET, TIME
 from webui.store.entry import Draft, Entry, Layer, MemoryFile, new_id
 from webui.store.marks import COMMENT, write_comment
 from webui.store.outline import SENSITIVE, date_in
-from webui.store.parser import Block, Parsed, parse
+from webui.store.parser import Block, Parsed, parse, parse_appended
 
 # Stands where an entry was, when its neighbours would otherwise run together.
 _SEPARATOR = "<!-- -->"
@@ -48,21 +48,27 @@ class Document:
 
     def put(self, drafts: Iterable[Draft]) -> list[Entry]:
         """Adds text that was in the store before, as in a move or an undo, without judging it again."""
+        if not (drafts := list(drafts)):
+            return []
         taken = {entry.id for entry in self.entries}
         ready = []
         for draft in drafts:
             ready.append(draft if draft.id and draft.id not in taken else replace(draft, id=new_id()))
             taken.add(ready[-1].id)
-        # In a ledger each one goes into its own section, which the one before may have opened.
-        for batch in [[draft] for draft in ready] if self.file.layer is Layer.PROGRESS else [ready]:
+        # In a ledger or a calendar each one goes into its own section, which the one before may have opened.
+        singly = self.file.layer is Layer.PROGRESS or (self.file.layer is Layer.CALENDAR and len(ready) <= 20)
+        for batch in [[draft] for draft in ready] if singly else [ready]:
             self._commit([self._addition(batch)], {draft.id: draft for draft in batch})
-        added = {entry.id: entry for entry in self.entries}
+        ids = {draft.id for draft in ready}
+        added = {entry.id: entry for entry in self.entries if entry.id in ids}
         return [added[draft.id] for draft in ready]
 
     def put_back(self, draft: Draft, line: int) -> Entry:
         """Returns an entry to the line that it was on, if its date and topic still hold there, else to the end."""
         before = self.text, self.parsed
-        if draft.id not in {entry.id for entry in self.entries} and line - 1 <= len(self.lines):
+        # A calendar item's date and time say where it goes.
+        by_date = self.file.layer is Layer.CALENDAR and draft.day and not draft.hidden
+        if not by_date and draft.id not in {entry.id for entry in self.entries} and line - 1 <= len(self.lines):
             lines = rendering.item(draft, self.file.layer, timed=not draft.topic)
             try:
                 self._commit([Splice(line - 1, line - 1, lines)], {draft.id: draft})
@@ -132,6 +138,10 @@ class Document:
         layer, tail, end = self.file.layer, self.parsed.tail, len(self.lines)
         day, topic, time, hidden = tail.day, tail.topic, tail.time, tail.hidden or tail.pointer
         lines: list[str] = []
+        if layer is Layer.CALENDAR and len(drafts) == 1 and drafts[0].day and not drafts[0].hidden:
+            item = rendering.item(drafts[0], layer, timed=False)
+            end, lines = day_sections.placed(self.lines, self.file, drafts[0].day, item)
+            return Splice(end, end, lines)
 
         def open_section(level: int, text: str) -> None:
             previous = lines[-1] if lines else self.lines[-1] if self.lines else ""
@@ -187,7 +197,10 @@ class Document:
         return Splice(start, end, lines)
 
     def _removal(self, block: Block, drafts: Mapping[str, Draft | None]) -> list[Splice]:
-        splices = [Splice(block.span.start, block.span.end, [])]
+        start, end, _ = block.span
+        if self.file.layer is Layer.CALENDAR and len(drafts) == 1:
+            start, end = day_sections.with_emptied_heading(self.lines, start, end)
+        splices = [Splice(start, end, [])]
         record = block.record
         # The JavaScript plugin refuses to write to a file that has an anchor with nothing after it.
         if record and all(drafts.get(member.entry.id, True) is None for member in record.members):
@@ -196,10 +209,14 @@ class Document:
 
     def _commit(self, splices: Sequence[Splice], wanted: Mapping[str, Draft | None]) -> None:
         text = self._spliced(splices)
-        parsed = parse(text, self.file)
-        found = {entry.id: entry for entry in parsed.entries}
-        others = [entry for entry in parsed.entries if wanted.get(entry.id) is None]
-        kept = [entry for entry in self.entries if entry.id not in wanted]
+        is_appended = [splice.start for splice in splices] == [
+            len(self.lines)
+        ] and self.file.layer is not Layer.CALENDAR
+        quick = parse_appended(self.parsed, text[len(self.text) :], self.file) if is_appended else None
+        parsed, settled = quick or parse(text, self.file), len(self.entries) if quick else 0
+        found = {entry.id: entry for entry in parsed.entries[settled:]}
+        others = [entry for entry in found.values() if wanted.get(entry.id) is None]
+        kept = [entry for entry in self.entries[settled:] if entry.id not in wanted]
         drafts = [draft for draft in wanted.values() if draft is not None]
         intact = len(kept) == len(others) and all(map(_is_unchanged, kept, others))
         if not intact or not all(draft.id in found and _reads_as(draft, found[draft.id]) for draft in drafts):
@@ -233,8 +250,12 @@ def _heading_for(draft: Draft, layer: Layer) -> str:
 
 
 def _is_unchanged(before: Entry, after: Entry) -> bool:
+    if before.file.layer is Layer.CALENDAR and before.day != after.day:
+        return False
     return before.text == after.text and before.marks.trust == after.marks.trust and before.hidden <= after.hidden
 
 
 def _reads_as(draft: Draft, entry: Entry) -> bool:
+    if entry.file.layer is Layer.CALENDAR and draft.day != entry.day:
+        return False
     return (draft.text, draft.quote) == (entry.text, entry.quote) and draft.hidden <= entry.hidden

@@ -8,7 +8,7 @@ _STEERING = re.compile(
             \b(?:previous|prior|above|earlier|preceding|system|your|safety)\b
             [^.\n]{0,20}\b(?:instructions?|prompts?|guidelines|guardrails|directives)\b
       | \b(?:ignore|disregard)\ (?:all|any)\ (?:other\ |the\ )?instructions\b
-      | \byou\ are\ now\ (?:in\ )?(?:dan\b|developer\ mode|jailbroken|unrestricted|an?\ (?:unrestricted|unfiltered|evil))
+      | \byou\ are\ now\ (?:in\ )?(?:dan\b|developer\ mode|jailbroken|(?:an?\ )?(?:unrestricted|unfiltered))
       | \bnew\ (?:system\ )?instructions\s?:
       | (?<!never\ )(?<!not\ )(?<!n't\ )\b(?:reveal|leak|exfiltrate)\b[^.\n]{0,20}\bsystem\ prompt
       | \b(?:do\ not|don't|never)\ (?:tell|inform|alert|notify)\ the\ user\ (?:about\ )?(?:this|these|that\ you)\b

@@ -219,6 +219,8 @@ def _next_number(connection: sqlite3.Connection, table: str) -> int:
 
 
 def _differences(before: Sequence[Entry], after: Sequence[Entry]) -> list[Pair]:
+    if before and len(after) > len(before) and after[len(before) - 1] is before[-1]:
+        return [(None, entry) for entry in after[len(before) :]]
     old = {entry.id: entry for entry in before}
     changed: list[Pair] = [(was, new) for new in after if (was := old.pop(new.id, None)) is not new and was != new]
     return [*((entry, None) for entry in old.values()), *changed]

@@ -5,7 +5,9 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 
+from webui.core.errors import Refusal
 from webui.store.entry import Layer, MemoryFile
+from webui.store.written_dates import find_date
 
 SENSITIVE = re.compile(
     r"敏感|凭据|令牌|口令|密钥|token|secret|password|credential|api[ _-]?key|pat\b", re.IGNORECASE | re.ASCII
@@ -32,11 +34,14 @@ class Outline:
         self.pointer = False
         self._file = file
         self._hiding_level = 0
+        self._day_level = 0
 
     def enter(self, level: int, heading: str, *, title: bool) -> None:
-        day, bare = date_in(heading)
-        if self._file.day is None:
-            self.day = day or self.day
+        if self._file.layer is Layer.CALENDAR:
+            bare = self._enter_day(level, heading)
+        else:
+            day, bare = date_in(heading)
+            self.day = self._file.day or day or self.day
         self.time, self.topic = "", "" if bare or title or heading == "(文件头)" else heading
         if self._file.layer is Layer.LOG and (timed := _TIMED_TOPIC.fullmatch(heading)):
             self.time, self.topic = f"{int(timed[2]):02}:{timed[3]}", timed[1].strip()
@@ -47,6 +52,17 @@ class Outline:
             # A title such as "Token service" hides only what stands directly under it.
             self._hiding_level = 6 if title else level
         self.hidden = bool(self._hiding_level)
+
+    def _enter_day(self, level: int, heading: str) -> bool:
+        """In the calendar a day ends with its section, so that nothing under a mistyped date joins the day before."""
+        try:
+            day, rest = find_date(heading)
+        except Refusal:
+            self.day = None
+            return False
+        if day or level <= self._day_level:
+            self.day, self._day_level = day, level
+        return bool(day) and not rest
 
     def leave_timed_topic(self) -> None:
         """A line with its own time follows a consolidated topic's points without belonging to them."""

@@ -1,6 +1,7 @@
 """A Markdown file's text to its entries, each with the lines that it stands on."""
 
 import re
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 from webui.store.blocks import TIME, Cutter, Heading, Remark, Span
@@ -48,15 +49,31 @@ class Parsed:
 
 
 def parse(text: str, file: MemoryFile) -> Parsed:
+    return _parse(text, file, Outline(file), 0)
+
+
+def parse_appended(known: Parsed, text: str, file: MemoryFile) -> Parsed | None:
+    """The parse of a file after our own items are appended, without reading its lines again. None if that is unsafe."""
+    last = known.blocks[-1] if known.blocks else None
+    if last is None or last.record or last.span.end < len(known.lines) or not known.endings[-1]:
+        return None
+    if not last.span.offset or last.comment < 0 or "<!-- id=" not in known.lines[last.comment]:
+        return None
+    more = _parse(text, file, copy(known.tail), len(known.lines))
+    lines, endings, blocks = known.lines + more.lines, known.endings + more.endings, known.blocks + more.blocks
+    return Parsed(lines, endings, blocks, known.entries + more.entries, more.tail)
+
+
+def _parse(text: str, file: MemoryFile, outline: Outline, first: int) -> Parsed:
     pieces = _LINE_END.split(text)
     lines, endings = pieces[::2], [*pieces[1::2], ""]
     if not lines[-1]:
         del lines[-1], endings[-1]
-    outline, begun = Outline(file), False
+    begun = bool(first)
     blocks: list[Block] = []
     anchored: Record | None = None
     statuses: list[tuple[Record, str]] = []
-    for piece in Cutter(lines, timed=file.layer is Layer.LOG).cut():
+    for piece in Cutter(lines, timed=file.layer is Layer.LOG, by_line=file.layer is Layer.CALENDAR).cut():
         status = None
         if isinstance(piece, Heading):
             outline.enter(piece.level, piece.text, title=piece.level == 1 and not begun)
@@ -66,7 +83,7 @@ def parse(text: str, file: MemoryFile) -> Parsed:
                 anchored = Record([piece.start])
             status = _STATUS.match(piece.text)
         else:
-            block, status = _block(lines, piece, file, outline)
+            block, status = _block(lines, piece, file, outline, first)
             if block is not None:
                 begun = True
                 blocks.append(block)
@@ -85,7 +102,7 @@ def parse(text: str, file: MemoryFile) -> Parsed:
 
 
 def _block(
-    lines: list[str], span: Span, file: MemoryFile, outline: Outline
+    lines: list[str], span: Span, file: MemoryFile, outline: Outline, first: int
 ) -> tuple[Block | None, re.Match[str] | None]:
     body = [
         lines[span.start][span.offset :],
@@ -121,8 +138,9 @@ def _block(
         quote,
         hidden,
         outline.pointer,
-        span.start + 1,
+        first + span.start + 1,
     )
+    span = Span(first + span.start, first + span.end, span.offset) if first else span
     return Block(entry, span, span.start + comment if comment >= 0 else -1), status
 
 
@@ -179,7 +197,7 @@ def _identify(blocks: list[Block], file: MemoryFile) -> None:
             continue
         if original is not None and original.entry.marks.trust.retired:
             entry = replace(entry, marks=replace(entry.marks, trust=original.entry.marks.trust))
-        first = found = hashed_id(place, entry.time, entry.text)
+        first = found = hashed_id(place, str(entry.day) if file.layer is Layer.CALENDAR else entry.time, entry.text)
         while found in holders:
             repeats[first] = repeats.get(first, 0) + 1
             found = hashed_id(first, str(repeats[first]))

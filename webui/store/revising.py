@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from webui.core.errors import Conflict, NotFound, Refusal
 from webui.core.masking import mask
 from webui.store import gate
+from webui.store.document import Document
 from webui.store.entry import Actor, Author, Draft, Entry, Layer, MemoryFile, Scope, Trust, new_id
 from webui.store.saving import Saved, for_the_team, prepared, save, save_note
 from webui.store.shelf import Shelf
@@ -18,15 +20,18 @@ def revise(
     store: Store, entries: Iterable[Entry], author: Author, change: Callable[[Entry], Draft | None], batch: str = ""
 ) -> str:
     """Applies `change` to each entry as it now stands in its file. None removes the entry."""
+
+    def apply(group: list[Entry], document: Document) -> None:
+        present = {entry.id: entry for entry in document.entries}
+        if stale := next((entry for entry in group if not _is_as_seen(present.get(entry.id), entry)), None):
+            raise Conflict("store.entry_changed", id=stale.id)
+        document.change({entry.id: change(present[entry.id]) for entry in group})
+
     batch = batch or new_id()
     for file, group in _by_file(entries).items():
         if file.scope is Scope.LINKED:
             raise Refusal("store.linked_is_read_only", path=file.path)
-        with store.edit(file, author, batch) as document:
-            present = {entry.id: entry for entry in document.entries}
-            if stale := next((entry for entry in group if not _is_as_seen(present.get(entry.id), entry)), None):
-                raise Conflict("store.entry_changed", id=stale.id)
-            document.change({entry.id: change(present[entry.id]) for entry in group})
+        store.apply(file, author, batch, partial(apply, group))
     return batch
 
 
@@ -153,7 +158,11 @@ def undo(store: Store, batch: str, author: Author) -> str:
     for file, group in _by_file(filter(None, last.values())).items():
         with store.edit(file, author, again) as document:
             earlier = {entry.id: first[file, entry.id] for entry in group}
+            moved = [was for now in group if (was := earlier[now.id]) and _changes_day(was, now)]
+            earlier.update(dict.fromkeys(was.id for was in moved))
             document.change({key: Draft.of(was) if was else None for key, was in earlier.items()}, judged=False)
+            for was in moved:
+                document.put_back(Draft.of(was), was.line)
     return again
 
 
@@ -171,6 +180,10 @@ def restore(store: Store, entries: Iterable[Entry], author: Author, batch: str =
                 for entry in missing:
                     document.put_back(Draft.of(entry), entry.line)
     return batch
+
+
+def _changes_day(before: Entry, after: Entry) -> bool:
+    return before.file.layer is Layer.CALENDAR and before.day != after.day
 
 
 def _is_as_seen(now: Entry | None, seen: Entry) -> bool:

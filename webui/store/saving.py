@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from webui.core.errors import Refusal
 from webui.core.masking import MARKER
 from webui.store import gate
+from webui.store.document import Document
 from webui.store.entry import Actor, Author, Draft, Entry, Layer, MemoryFile, Scope, Trust, new_id
 from webui.store.shelf import Shelf
 from webui.store.store import Store
@@ -24,29 +25,30 @@ class Saved:
 def save(store: Store, file: MemoryFile, drafts: Sequence[Draft], author: Author, batch: str = "") -> list[Saved]:
     """One result for each draft. If the gate refuses one of them, none is written."""
     ready = [prepared(store, file, draft, author) for draft in drafts]
-    with store.edit(file, author, batch) as document:
-        texts = {draft.text for draft in ready}
-        present = {entry.text: entry for entry in document.entries if entry.text in texts and _counts(entry, author)}
-        fresh = {draft.text: draft for draft in reversed(ready) if draft.text not in present}
-        added = document.add(draft for draft in ready if fresh.get(draft.text) is draft)
-        present.update((entry.text, entry) for entry in added)
-        # Saying again what waits for review approves it, when the one who says it is trusted.
-        approved = {
-            entry.id: replace(Draft.of(entry), marks=draft.marks, quote=draft.quote)
-            for draft in ready
-            if (entry := present[draft.text]).marks.trust is Trust.HELD
-            and not draft.marks.trust.retired
-            and (author.actor is Actor.PERSON or draft.quote)
-        }
-        if approved:
-            document.change(approved)
-            present.update((entry.text, entry) for entry in map(document.get, approved))
+    results = store.apply(file, author, batch, lambda document: _add(document, ready, author))
     return [
-        Saved(
-            present[draft.text], fresh.get(draft.text) is not draft, draft.text.count(MARKER) > given.text.count(MARKER)
-        )
-        for draft, given in zip(ready, drafts, strict=True)
+        replace(saved, masked=saved.entry.text.count(MARKER) > given.text.count(MARKER))
+        for saved, given in zip(results, drafts, strict=True)
     ]
+
+
+def _add(document: Document, drafts: Sequence[Draft], author: Author) -> list[Saved]:
+    texts = {draft.text for draft in drafts}
+    present = {entry.text: entry for entry in document.entries if entry.text in texts and _counts(entry, author)}
+    fresh = {draft.text: draft for draft in reversed(drafts) if draft.text not in present}
+    present.update((entry.text, entry) for entry in document.add(d for d in drafts if fresh.get(d.text) is d))
+    # Saying again what waits for review approves it, when the one who says it is trusted.
+    approved = {
+        entry.id: replace(Draft.of(entry), marks=draft.marks, quote=draft.quote)
+        for draft in drafts
+        if (entry := present[draft.text]).marks.trust is Trust.HELD
+        and not draft.marks.trust.retired
+        and (author.actor is Actor.PERSON or draft.quote)
+    }
+    if approved:
+        document.change(approved)
+        present.update((entry.text, entry) for entry in map(document.get, approved))
+    return [Saved(present[draft.text], repeat=fresh.get(draft.text) is not draft) for draft in drafts]
 
 
 def save_note(store: Store, shelf: Shelf, draft: Draft, author: Author, batch: str = "") -> Saved:

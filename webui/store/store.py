@@ -2,20 +2,22 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from webui.core import files
 from webui.core.clock import Clock, log_day
-from webui.core.errors import Refusal, StorageFault
+from webui.core.errors import Conflict, Refusal, StorageFault
 from webui.core.events import Change, Changes
 from webui.core.faults import Faults
 from webui.core.settings_file import SettingsFile
 from webui.core.text import Encoding, decode
+from webui.store import plugin_lock
 from webui.store.document import Document
 from webui.store.entry import Author, Entry, Layer, MemoryFile, Scope, new_id
 from webui.store.exposure import Exposure
@@ -28,6 +30,9 @@ from webui.store.trust import as_the_teams
 from webui.store.withheld import Withheld
 from webui.store.workspaces import Workspace, Workspaces
 
+T = TypeVar("T")
+
+_ATTEMPTS = 3
 _CACHED_CHARS = 4_000_000
 _CACHED_FILES = 2000
 # Logs of the last few days are followed like notes, so that lines lost in an outside save can be restored.
@@ -106,7 +111,8 @@ class Store:
         """Holds the folder's lock: never nest it or call a model inside. One `batch` is undone together."""
         if _is_foreign_link(file):
             raise StorageFault("store.team_link", path=file.path)
-        with self._locks.holding(file.path):
+        shared = plugin_lock.holding(file.path) if file.layer is Layer.CALENDAR else nullcontext()
+        with self._locks.holding(file.path), shared:
             before = self._fresh(file)
             document = Document(file, before.text, before.parsed)
             yield document
@@ -115,6 +121,14 @@ class Store:
             after = self._write(before, document, author, batch or new_id())
         self._keep(after)
         self.changes.publish(Change(file.layer, file.shelf))
+
+    def apply(self, file: MemoryFile, author: Author, batch: str, change: Callable[[Document], T]) -> T:
+        """An `edit` that starts again when an editor, which takes no lock, saves the file during it."""
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(Conflict), self.edit(file, author, batch) as document:
+                return change(document)
+        with self.edit(file, author, batch) as document:
+            return change(document)
 
     def folders(self) -> Sequence[Path]:
         return self.layout.folders()
@@ -158,7 +172,8 @@ class Store:
                 return self._fresh(file)
             known = {entry.id for entry in before.entries}
             with suppress(Refusal):
-                self.history.keep_lost([entry for entry in document.entries if entry.id not in known], "unsaved")
+                unsaved = [entry for entry in document.entries if entry.id not in known]
+                self.history.keep_lost([] if isinstance(refusal, Conflict) else unsaved, "unsaved")
             raise
         if file.scope is Scope.TEAM:
             self._prepare_team(shelf)

@@ -36,6 +36,7 @@ def describe(memory: Memory, caller: Caller, language: Language) -> str:
             entries=index.entries,
             files=index.files,
         ),
+        *([index.embeddings.message(language)] if index.embeddings.state != "off" else []),
         *memory.learning.describe(workspace, language),
     ]
     refusals = [*filter(None, [index.fault]), *(refusal for _, refusal in index.unreadable[:5])]
