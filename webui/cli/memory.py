@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.util import find_spec
 
 import click
 
@@ -75,4 +76,19 @@ def tool(name: str, arguments: str, cwd: str, as_json: bool) -> None:
         click.echo(text)
 
 
-COMMANDS = [search, context, tool]
+@click.command()
+@cwd_option
+def mcp(cwd: str) -> None:
+    """Serve the memory tools to another agent over standard input and output."""
+    import asyncio
+
+    if find_spec("mcp") is None:
+        raise Refusal("server.no_mcp")
+    from webui.api.mcp import serve
+
+    with opened() as memory:
+        memory.start()
+        asyncio.run(serve(memory, cwd))
+
+
+COMMANDS = [search, context, tool, mcp]

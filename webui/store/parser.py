@@ -21,7 +21,7 @@ _TAG_KINDS = {"rule": Kind.RULE, "preference": Kind.FEEDBACK}
 _FILLER = ("", "(待补充)", "（待补充）")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Record:
     """How later versions of the JavaScript plugin bracket entries: an anchor before them, a status after."""
 
