@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import metadata
@@ -83,6 +84,11 @@ class Index:
 
 
 class _Quiet(SimpleHTTPRequestHandler):
+    def handle(self):
+        # uv hangs up once it has read a wheel's metadata.
+        with suppress(ConnectionError):
+            super().handle()
+
     def log_message(self, *_):
         """Keep the tests' output clean."""
 

@@ -61,7 +61,7 @@ def index(dsh, tmp_path, dependencies):
 
 def pip_install(dsh, *arguments):
     environment = dsh.user / "虚拟 环境"
-    dsh.run("uv", "venv", "--seed", environment)
+    dsh.run(sys.executable, "-m", "venv", environment)
     dsh.run(environment / "bin" / "pip", "install", *arguments)
     dsh.command = (environment / "bin" / "dsh-memory",)
 
