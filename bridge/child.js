@@ -96,8 +96,9 @@ export class Child {
     if (!run.serving || run.checking) return
     run.checking = true
     const signal = AbortSignal.timeout(this.#options.frozenMs)
+    // A broken connection means that it is ending by itself, and its exit will tell why.
     this.#post('manifest', {}, signal)
-      .catch((error) => error instanceof Refused || this.#kill(run, 'stopped answering'))
+      .catch((error) => error instanceof Refused || this.#kill(run, signal.aborted ? 'stopped answering' : undefined))
       .finally(() => (run.checking = false))
   }
 

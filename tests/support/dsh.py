@@ -24,7 +24,7 @@ from playwright.sync_api import FrameLocator, Page
 
 from tests.support.model import ScriptedModel
 
-PATIENCE = 120
+PATIENCE = 90
 # Only the order of events is under test, so on a busy machine a late answer must not count as none.
 PATIENT_BRIDGE = {"messageMs": 60_000, "firstMessageMs": 60_000, "startMs": 25_000, "frozenMs": 60_000}
 _INHERITED = re.compile("TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|LD_LIBRARY_PATH")

@@ -27,7 +27,12 @@ def examine(memory: Memory, progress: Progress) -> Iterator[Finding]:
         yield Finding.refused("settings", refusal, "settings")
         return
     yield Finding.fine("settings", "settings", path=settings.path)
-    checks = {"folders": _folders(memory), "index": _index(memory, progress), "faults": _faults(memory)}
+    checks = {
+        "folders": _folders(memory),
+        "index": _index(memory, progress),
+        "queue": _queue(memory),
+        "faults": _faults(memory),
+    }
     for part, findings in checks.items():
         try:
             yield from findings
@@ -68,6 +73,18 @@ def _index(memory: Memory, progress: Progress) -> Iterator[Finding]:
     else:
         yield Finding.fine("index", "index", entries=status.entries, files=status.files)
     yield from (Finding.refused("index", refusal, "file") for _, refusal in status.unreadable[:_LISTED])
+
+
+def _queue(memory: Memory) -> Iterator[Finding]:
+    status = memory.learning.status()
+    spent = status.consolidation
+    yield Finding.fine("queue", "queue", waiting=status.waiting, calls=spent.calls, limit=spent.limit)
+    if status.error:
+        yield Finding.refused("queue", status.error, "model")
+    elif status.backlog and status.enabled:
+        yield Finding.noted("queue", "backlog" if spent.left else "capped", backlog=status.backlog)
+    if lost := status.set_aside + status.expired:
+        yield Finding.noted("queue", "given_up", turns=lost)
 
 
 def _faults(memory: Memory) -> Iterator[Finding]:
