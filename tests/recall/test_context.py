@@ -76,7 +76,8 @@ def test_the_briefing_holds_whole_entries_within_the_budget_and_counts_the_rest(
 
 
 def test_pinned_verified_and_relevant_entries_come_before_recent_ones(home):
-    old = "## 2020-01-01\n- Pinned. <!-- pinned=yes -->\n- Verified. <!-- trust=verified -->\n- 退款按单号去重。\n- A plain old note that nobody has asked about.\n"
+    old = "## 2020-01-01\n- Pinned. <!-- pinned=yes -->\n- Verified. <!-- trust=verified -->\n"
+    old += "- 退款按单号去重。\n- A plain old note that nobody has asked about.\n"
     fill(home)
     home.write(home.shelf().notes, old + home.shelf().notes.path.read_text())
     note = home.context("退款怎么去重？")

@@ -25,7 +25,8 @@ def test_an_entry_takes_its_day_and_topic_from_the_headings():
 
 
 def test_the_comment_and_the_quote_are_not_part_of_the_text():
-    text = "- Port 8443. <!-- id=k3f9a2x7qd kind=environment trust=candidate keys=部署,端口 mood=fine -->\n  > use 8443\ntyped"
+    text = "- Port 8443. <!-- id=k3f9a2x7qd kind=environment trust=candidate keys=部署,端口 mood=fine -->"
+    text += "\n  > use 8443\ntyped"
     entry, typed = parse(text, NOTES).entries
     assert (entry.id, entry.text, entry.quote, typed.text) == ("k3f9a2x7qd", "Port 8443.", "use 8443", "typed")
     assert (entry.marks.kind, entry.marks.keys, entry.marks.other) == (
@@ -36,7 +37,8 @@ def test_the_comment_and_the_quote_are_not_part_of_the_text():
 
 
 def test_a_log_of_the_javascript_plugin():
-    text = "- 09:42 fixed\nraw line\n\n## 退款（14:30）\n- dedupe\n- 16:10 [kind:rule] list:\n1. migrate\n2. warm\n- 1:25 [自动沉淀] late"
+    text = "- 09:42 fixed\nraw line\n\n## 退款（14:30）\n- dedupe\n"
+    text += "- 16:10 [kind:rule] list:\n1. migrate\n2. warm\n- 1:25 [自动沉淀] late"
     assert [(entry.time, entry.topic, entry.text, entry.marks.auto) for entry in parse(text, LOG).entries] == [
         ("09:42", "", "fixed\nraw line", False),
         ("14:30", "退款", "dedupe", True),

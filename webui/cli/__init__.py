@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from webui.cli import demo, host, memory, serving
+from webui.cli import bundle, demo, host, memory, serving
 from webui.cli.console import language
 from webui.core.errors import Refusal
 
@@ -19,7 +19,9 @@ class Commands(click.Group):
             raise click.ClickException(refusal.message(language())) from refusal
 
 
-@click.group(cls=Commands, commands=[*host.COMMANDS, *serving.COMMANDS, *demo.COMMANDS, *memory.COMMANDS])
+@click.group(
+    cls=Commands, commands=[*host.COMMANDS, *serving.COMMANDS, *demo.COMMANDS, *memory.COMMANDS, *bundle.COMMANDS]
+)
 @click.version_option(package_name="dsh-auto-memory")
 def main() -> None:
     """Memory for DeepSeek Harness."""

@@ -1,5 +1,6 @@
 """`dsh-memory serve`: the web app on a loopback port, alone or as the child of a DSH process."""
 
+import gc
 import json
 import os
 import secrets
@@ -62,6 +63,8 @@ def run(memory: "Memory", port: int, *, browse: bool, child: bool = False, query
     server = uvicorn.Server(config)
     with closing(memory), _listen(port) as listener, suppress(KeyboardInterrupt):
         config.load()
+        # Otherwise each full collection, as during a rebuild, walks every imported module.
+        gc.freeze()
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/memory/?token={token}{query and '&' + query}"
         click.echo(address)
         memory.start()

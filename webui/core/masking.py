@@ -36,7 +36,7 @@ _KEY = (
     r"|密钥|秘钥|令牌|授权码"
 )
 _ASSIGNED = re.compile(
-    rf"""(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z\]])["'`*]{{0,2}}
+    rf"""(?=[pstacl密口秘令授])(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z\]])["'`*]{{0,2}}
     (?P<link>
         [ \t]{{0,3}}(?::=|=>|[:=：＝])
       | (?:[ ](?:for|of|to|on)[ ][^\n:=,;]{{1,40}}?)?
@@ -47,10 +47,10 @@ _ASSIGNED = re.compile(
     (?:(?P<open>["'`“「])(?P<quoted>[^\n"'`”」]{{1,200}})["'`”」] | (?P<value>[!#-&(-+\--:<-_a-~]{{3,500}}))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CLUE = re.compile(
-    r"pass|pwd|secret|token|key|credential|://|bearer|authoriz|mysql|mariadb|curl|密|秘|令|授权|[\w-]{16}",
-    re.IGNORECASE,
-)
+# Each pattern runs only on a text that has one of its cues, in lower case: a rebuild masks every entry.
+_TOKEN_CUE = re.compile(r"[-_.](?=[a-z0-9_+/-]{8})|akia|asia|ltai|akid|aiza")
+_IN_PLACE_CUES = ("://", "bearer", "authorization", "hooks.slack", "mysql", "mariadb", "sshpass", "curl")
+_ASSIGNED_CUE = re.compile(r"pass|pwd|secret|token|key|credential|密码|口令|密钥|秘钥|令牌|授权码")
 # What stands for a secret or says where it is kept, without being it.
 _REFERENCE = re.compile(
     r"""\[secret\].* | \$[{(A-Z_].* | \$[a-z_]+ | %\w+% | <.* | \{.* | [~.]?/.* | \.\w+ | \*+ | [xX]+ | \.{3,} | \w+://.*
@@ -65,12 +65,15 @@ _MEASURE = re.compile(r"[\d.]+(?:-[\d.]+)?[+%]?(?:-?(?:[kKmMsh]|ms|min|bits?|byt
 
 def mask(text: str) -> str:
     """Masking twice changes nothing more."""
-    if not _CLUE.search(text):
-        return text
-    text = _TOKENS.sub(MARKER, _PRIVATE_KEY.sub(_mask_key, text))
-    for pattern in _IN_PLACE:
-        text = pattern.sub(_mask_in_place, text)
-    return _ASSIGNED.sub(_mask_assigned, text)
+    lowered = text.lower()
+    if "private key" in lowered:
+        text = _PRIVATE_KEY.sub(_mask_key, text)
+    if _TOKEN_CUE.search(lowered):
+        text = _TOKENS.sub(MARKER, text)
+    if any(map(lowered.__contains__, _IN_PLACE_CUES)):
+        for pattern in _IN_PLACE:
+            text = pattern.sub(_mask_in_place, text)
+    return _ASSIGNED.sub(_mask_assigned, text) if _ASSIGNED_CUE.search(lowered) else text
 
 
 def _mask_key(match: re.Match[str]) -> str:

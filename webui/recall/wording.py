@@ -7,6 +7,8 @@ from webui.store.contribution import Item, Why
 from webui.store.entry import Entry, Layer, Scope, Trust
 
 _FRAME = re.compile(r"<(?=/?(?:memory|system-reminder)\b)", re.IGNORECASE)
+# Where a line such as "port 8081" means little without its heading.
+_TOPICAL = (Layer.NOTES, Layer.HANDOFF)
 
 
 def label_of(entry: Entry, *extra: str) -> str:
@@ -15,6 +17,7 @@ def label_of(entry: Entry, *extra: str) -> str:
         str(entry.day or ""),
         entry.time if entry.file.layer is Layer.LOG else "",
         *extra,
+        f"on {shorten(entry.topic, 30)}" if entry.topic and entry.file.layer in _TOPICAL else "",
         "team" if entry.file.scope is Scope.TEAM else "",
         f"from {marks.origin or entry.file.path.name}" if entry.file.scope is Scope.LINKED else "",
         "outside" if marks.outside else "",

@@ -11,6 +11,7 @@ from pathlib import Path
 from webui.core import dsh_workspaces
 from webui.core.errors import Refusal
 from webui.core.text import shorten
+from webui.store.entry import hashed_id
 from webui.store.home import Home
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\[^\\]")
@@ -29,6 +30,11 @@ class Root:
 def key_of(path: str) -> str:
     """The JavaScript plugin's name for a project's folder. Two paths can share one."""
     return f"--{_NOT_IN_A_KEY.sub('-', path)}--"
+
+
+def distinct_key(path: str) -> str:
+    """The folder's name when the plain key is another project's, or too long for a file system."""
+    return key_of(identity(path)).encode()[:200].decode(errors="ignore") + hashed_id(identity(path))
 
 
 def is_windows(path: str) -> bool:

@@ -10,6 +10,7 @@ from webui.core.database import Database
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS erased (width INTEGER, pieces TEXT, UNIQUE (width, pieces));
+CREATE TABLE IF NOT EXISTS erased_ids (entry TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS pauses (session TEXT, began REAL, ended REAL, UNIQUE (session, began));
 """
 _WIDTH = 16
@@ -29,6 +30,13 @@ class Withheld:
             starts = {*range(0, len(data) - width, width), len(data) - width}
             pieces = sorted({zlib.crc32(data[at : at + width]) for at in starts})
             self._database.query("INSERT OR IGNORE INTO erased VALUES (?, ?)", (width, json.dumps(pieces)))
+
+    def erase_id(self, entry_id: str) -> None:
+        self._database.query("INSERT OR IGNORE INTO erased_ids VALUES (?)", (entry_id,))
+
+    def holds_id(self, entry_id: str) -> bool:
+        """Also true of an erased entry too short to know by its text."""
+        return bool(self._database.query("SELECT 1 FROM erased_ids WHERE entry = ?", (entry_id,)))
 
     def holds_erased(self, text: str) -> bool:
         rows = self._database.query("SELECT width, pieces FROM erased")

@@ -12,17 +12,16 @@ from webui.core import files
 from webui.core.errors import Conflict, NotFound, Refusal
 from webui.core.settings_file import SettingsFile
 from webui.store import repository
-from webui.store.entry import Scope, hashed_id, new_id
+from webui.store.entry import Scope, new_id
 from webui.store.home import Home
 from webui.store.layout import Layout, team_shelf
 from webui.store.ownership import Record, earlier_paths, probe, read_record, write_record
-from webui.store.project_root import Root, find_root, identity, is_windows, key_of, name_of, normal
+from webui.store.project_root import Root, distinct_key, find_root, identity, is_windows, key_of, name_of, normal
 from webui.store.shelf import Shelf
 
 # How a folder whose project is unknown is named in place of a path.
 _BY_KEY = "memory:"
 _OLD_FOLDER = ".dsh-memory"
-_KEY_BYTES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,10 +101,11 @@ class Workspaces:
     def all(self) -> list[Workspace]:
         """One for each project folder, without its earlier or team shelves. `resolve(address)` gives it whole."""
         found: dict[str, Workspace] = {}
-        for key in self._layout.keys():  # noqa: SIM118
+        keys = self._layout.keys()
+        for key in keys:
             record = read_record(self._layout.root / key)
             path = self.path_of(key)
-            shelf = self._layout.project(record.same_as if record and record.same_as else key)
+            shelf = self._layout.project(record.same_as if record and record.same_as in keys else key)
             if shelf.name not in found or os.path.isdir(path):  # noqa: PTH112
                 found[shelf.name] = Workspace(path, path, shelf)
         return sorted(found.values(), key=lambda workspace: (not workspace.path, workspace.path))
@@ -176,8 +176,7 @@ class Workspaces:
         root, plain = self._layout.root, key_of(path)
         if is_windows(path):
             plain = next((key for key in self._layout.keys() if key.casefold() == plain.casefold()), plain)  # noqa: SIM118
-        stem = plain.encode()[:_KEY_BYTES].decode(errors="ignore")
-        distinct = f"{stem}{hashed_id(identity(path))}"
+        distinct = distinct_key(path)
         if len(plain.encode()) > 255 or (root / distinct).exists():
             return distinct
         if record := read_record(root / plain):

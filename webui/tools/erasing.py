@@ -18,7 +18,8 @@ def erase(memory: Memory, entries: Sequence[Entry]) -> None:
             for version in filter(None, (step.before, step.after)):
                 versions.add((version.id, version.text, version.quote))
                 waiting += [] if version.id in ids else [version.id]
-    for _, text, quote in versions:
+    for entry_id, text, quote in versions:
+        store.withheld.erase_id(entry_id)
         store.withheld.erase(text)
         store.withheld.erase(quote)
     copies = [copy for entry_id in ids for copy in memory.lookup.copies(entry_id)]

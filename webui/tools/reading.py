@@ -141,7 +141,7 @@ def _page(entries: Sequence[Entry], offset: int) -> tuple[list[Entry], list[str]
         line = line_of(item_of(shown, Why.RECALL, "pinned" if shown.marks.pinned else "", chars=4 * PAGE_CHARS))
         if page and chars + len(line) > PAGE_CHARS:
             return page, lines, at
-        if shown.topic != topic:
+        if shown.topic != topic and shown.file.layer is not Layer.NOTES:
             topic = shown.topic
             lines.append(f"## {topic or shown.day or ''}")
         seen.add(shown.id)
