@@ -57,6 +57,7 @@ def test_an_odd_but_honest_note_is_kept_exactly(home, text):
         ("记住测试库在 db1，密码是 Fake-123", "Fake-123"),
         ("db1 的密码改成了 NewPass!9。", "NewPass!9"),
         ("the password for db1 is hunter2.", "hunter2"),
+        ("db1 password\xa0is\xa0hunter2", "hunter2"),
         ('db1 {"password": "two words"}', "two words"),
         ("postgres://app:p@ss@db1/shop", "p@ss"),
         ("db1: export DB_PASSWORD=abc", "abc"),

@@ -38,7 +38,7 @@ def test_the_comment_and_the_quote_are_not_part_of_the_text():
 
 def test_a_log_of_the_javascript_plugin():
     text = "- 09:42 fixed\nraw line\n\n## 退款（14:30）\n- dedupe\n"
-    text += "- 16:10 [kind:rule] list:\n1. migrate\n2. warm\n- 1:25 [自动沉淀] late"
+    text += "- 16:10 [kind:rule] list:\n1. migrate\n2. warm\n- 1:25\xa0[自动沉淀] late"
     assert [(entry.time, entry.topic, entry.text, entry.marks.auto) for entry in parse(text, LOG).entries] == [
         ("09:42", "", "fixed\nraw line", False),
         ("14:30", "退款", "dedupe", True),

@@ -35,15 +35,16 @@ _KEY = (
     r"secret|(?<!design[ ])token|(?:api|access|secret|private|app|auth|license|signing)[ _-]?key|credentials?"
     r"|密钥|秘钥|令牌|授权码"
 )
+_GAP = r"[ \t\xa0\u3000]"
 _ASSIGNED = re.compile(
     rf"""(?=[pstacl密口秘令授])(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z\]])["'`*]{{0,2}}
     (?P<link>
-        [ \t]{{0,3}}(?::=|=>|[:=：＝])
-      | (?:[ ](?:for|of|to|on)[ ][^\n:=,;]{{1,40}}?)?
-        (?:[ ](?:is[ ]now|is|was|(?:is[ ])?(?:changed|set|reset)[ ]to):?(?=[ ])|:(?=[ ]))
-      | [ ]?(?:已经?|现在|都|也|就)?(?:是|为|(?:改|设置?|换|重置|更新)[成为])了?[:：]?
+        {_GAP}{{0,3}}(?::=|=>|[:=：＝])
+      | (?:{_GAP}(?:for|of|to|on){_GAP}[^\n:=,;]{{1,40}}?)?
+        (?:{_GAP}(?:is{_GAP}now|is|was|(?:is{_GAP})?(?:changed|set|reset){_GAP}to):?|:)(?={_GAP})
+      | {_GAP}?(?:已经?|现在|都|也|就)?(?:是|为|(?:改|设置?|换|重置|更新)[成为])了?[:：]?
       |
-    )\*{{0,2}}[ \t]{{0,3}}
+    )\*{{0,2}}{_GAP}{{0,3}}
     (?:(?P<open>["'`“「])(?P<quoted>[^\n"'`”」]{{1,200}})["'`”」] | (?P<value>[!#-&(-+\--:<-_a-~]{{3,500}}))""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -64,7 +64,8 @@ def _is_random(blob: str) -> bool:
 
 
 def _is_degenerate(text: str) -> bool:
-    if len(set(text)) > len(text) / 6:
+    middle = len(text) // 2
+    if text.count(text[middle : middle + 6]) < 3 or len(set(text)) > len(text) / 6:
         return False
     words = "".join(filter(str.isalnum, text))
     if len(words) < 40:

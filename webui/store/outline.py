@@ -10,7 +10,7 @@ from webui.store.entry import Layer, MemoryFile
 from webui.store.written_dates import find_date
 
 SENSITIVE = re.compile(
-    r"敏感|凭据|令牌|口令|密钥|token|secret|password|credential|api[ _-]?key|pat\b", re.IGNORECASE | re.ASCII
+    r"敏感|凭据|令牌|口令|密钥|token|secret|password|credential|api[ \xa0_-]?key|pat\b", re.IGNORECASE | re.ASCII
 )
 _DATE = re.compile(r"(?<!\d)(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})(?!\d) ?日?(?:\.md)?")
 _TIMED_TOPIC = re.compile(r"(.*)[（(](\d{1,2})[:：](\d\d)[）)]")
