@@ -18,7 +18,7 @@ def scratch_environment(tmp_path, monkeypatch):
     user = tmp_path / "user"
     user.mkdir(exist_ok=True)
     for name in list(os.environ):
-        if name.startswith(("DSH_", "XDG_", "LC_")) or name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        if name.startswith(("DSH_", "XDG_", "LC_")) or name.endswith(("_CONFIG_DIR", "CODEX_HOME", "CLI_HOME")):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(user))

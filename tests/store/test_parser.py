@@ -86,6 +86,13 @@ def test_of_two_copies_of_an_id_the_retired_one_wins():
     assert first.id != second.id == "k3f9a2x7qd"
 
 
+def test_another_plugins_index_line_is_a_pointer_and_not_a_rule():
+    entries = parse(
+        "- [Use uv](memories/20260101-use-uv.md) — always\n- [Docs](https://example.com/a.md)", NOTES
+    ).entries
+    assert [entry.pointer for entry in entries] == [True, False]
+
+
 def test_a_typed_line_keeps_its_id_when_others_come_and_go():
     assert parse("- a\n- b", NOTES).entries[1].id == parse("## 2027-01-04\n* b\n- c", NOTES).entries[0].id
     assert len({entry.id for entry in parse("- a\n- a\n- a", NOTES).entries}) == 3

@@ -69,12 +69,12 @@ def test_a_long_file_is_read_in_pages_that_miss_nothing(home):
 
 
 def test_recall_covers_every_project_labels_each_hit_and_follows_links(home):
-    reason = home.save("The old proxy held 443.", cwd="/p/blog")
+    reason = home.save("A printer held 443.", cwd="/p/blog")
     home.save(f"Gateway moved to 8443, see [[{reason}]].", cwd="/p/blog")
     home.save("Checked the gateway.", "memory_log", date="2026-03-01")
     found = home.tool("memory_recall", query="gateway")
     assert "of /p/blog] Gateway moved" in found
-    assert re.search(r"Linked from these:\n.*old proxy", found)
+    assert re.search(r"Linked from these:\n.*printer", found)
     for narrowing in ({"scope": "project"}, {"kind": "log"}, {"until": "2026-04-01"}):
         assert re.fullmatch(r".*Checked the gateway\.", home.tool("memory_recall", query="gateway", **narrowing))
 
@@ -158,6 +158,12 @@ def test_memories_off_stops_one_session_until_it_is_on_again(home):
     assert home.context(session="other")
     home.command("memories", "on", session="s")
     assert home.context(session="s")
+
+
+def test_a_subagent_of_a_session_that_is_off_is_off_too(home):
+    home.save("Port 8443.")
+    home.command("memories", "off", session="s")
+    assert home.context(session="sub", origin="subagent", parent="s") == ""
 
 
 def test_a_fault_that_the_bridge_reports_shows_in_the_status(home):

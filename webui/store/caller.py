@@ -22,6 +22,7 @@ class Visit(BaseModel):
     cwd: str | None = None
     session: str | None = Field(default=None, max_length=200)
     origin: str | None = None
+    parent: str | None = None
     provider: str | None = None
     calls: list[ToolCall] = Field(default_factory=list)
 
@@ -50,7 +51,8 @@ class Caller:
             visit.provider or "",
             subagent,
             exposed=store.exposure.note_calls(session, visit.calls) or subagent,
-            off=store.workspaces.is_off(workspace) or (bool(session) and store.withheld.is_off(session)),
+            off=store.workspaces.is_off(workspace)
+            or any(map(store.withheld.is_off, filter(None, (session, visit.parent)))),
             language=store.settings.current().language(),
         )
 

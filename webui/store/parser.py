@@ -16,6 +16,8 @@ _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _STATUS = re.compile(r"<!--\s*dsh-status:\s*(\w+)[^<]*?-->")
 _ANCHOR = re.compile(r"<!--\s*memory:mem_\w+\s*-->")
 _NESTED_HEADING = re.compile(r"^ {0,3}#{2,6} .*", re.MULTILINE)
+# Another plugin lists its own files in the same MEMORY.md.
+_INDEX_LINE = re.compile(r"\[[^\n]{0,200}?\]\(memories/[^)\n]+\.md\)")
 _RETIRED = {"superseded": Trust.SUPERSEDED, "retracted": Trust.DISPUTED}
 _TAG_KINDS = {"rule": Kind.RULE, "preference": Kind.FEEDBACK}
 _FILLER = ("", "(待补充)", "（待补充）")
@@ -137,7 +139,7 @@ def _block(
         marks,
         quote,
         hidden,
-        outline.pointer,
+        outline.pointer or (comment < 0 and bool(_INDEX_LINE.match(text))),
         first + span.start + 1,
     )
     span = Span(first + span.start, first + span.end, span.offset) if first else span

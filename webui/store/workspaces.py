@@ -119,6 +119,8 @@ class Workspaces:
 
     def label(self, shelf: str) -> str:
         """A project's path, for naming a hit from any shelf."""
+        if shelf.startswith("linked:"):
+            return shelf.split(":", 2)[2] or "user"
         if shelf.startswith("team:"):
             folder = next((team.folder for team in self._layout.teams() if team.name == shelf), None)
             return str(folder.parents[2 if folder.name == "team" else 0]) if folder else shelf
