@@ -1,4 +1,4 @@
-"""Generated memory of any size: the same for the same arguments, half Chinese, about 150 characters an entry."""
+"""Generated memory of any size: the same for the same arguments, half Chinese, about 160 characters an entry."""
 
 import random
 import re
@@ -35,12 +35,12 @@ class Writer:
 
     def entry(self) -> str:
         language = self._random.randrange(2)
-        words = self._random.choices(self._words[language], cum_weights=self._frequencies[language], k=12)
+        words = self._random.choices(self._words[language], cum_weights=self._frequencies[language], k=7)
         first, second = self._random.choices(self._clauses[language], k=2)
         number = self._random.randrange(10_000)
         if language:
             return f"{first}；{'、'.join(words)}（#{number}）。{second}。"
-        return f"{first}; {' '.join(words[:8])} (#{number}). {second}."
+        return f"{first}; {' '.join(words[:5])} (#{number}). {second}."
 
     def message(self, characters: int) -> str:
         """A long message in which every word is one that the store has: the costliest kind."""

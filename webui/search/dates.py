@@ -195,7 +195,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[Found, date], Span]], ...] =
     (("20",), r"(?<![\w./-])(?P<year>20\d\d)-(?P<month>\d\d)(?![\w-])", _calendar),
     (
         ("月",),
-        rf"(?:(?P<year>\d{{4}}(?= ?年)|[前去今明]年) ?年? ?)?(?<!\d)(?P<month>{_NUMERAL}) ?月{_ZH_DAY}",
+        rf"(?:(?P<year>(?:19|20)\d\d(?= ?年)|[前去今明]年) ?年? ?)?(?<!\d)(?P<month>{_NUMERAL}) ?月{_ZH_DAY}",
         _calendar,
     ),
     (_MONTHS, rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),

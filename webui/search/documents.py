@@ -1,25 +1,30 @@
 """How files and entries are laid out in the index."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import tantivy
+from pydantic_core import from_json, to_json
 
-from webui.search.glossary import senses
-from webui.search.terms import run_terms, tokens, word_terms
+from webui.search.glossary import looked_up, spaced_senses, unspaced_senses
+from webui.search.terms import run_terms, words_and_script
 from webui.store.entry import NO_MARKS, Entry, Kind, Layer, Marks, MemoryFile, Scope, Trust
 from webui.store.screen import screened
 
 # Raise it when the schema, the terms or the glossary change.
-VERSION = 2
+VERSION = 5
 # A slot is a file's number followed by the entry's place in it, so that neighbours differ by one.
 _PLACE_BITS = 22
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_TERMS, _MARKS = attrgetter("terms"), attrgetter("marks")
+_RETIRED = frozenset(trust for trust in Trust if trust.retired)
 
 
 @cache
@@ -31,9 +36,9 @@ def schema() -> tantivy.Schema:
     builder.add_text_field("labels", tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("shelf", tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("record", stored=True)
-    for name in ("file", "print", "slot", "day", "meaning"):
+    for name in ("file", "print", "slot", "meaning"):
         builder.add_integer_field(name, indexed=True, fast=True)
-    for name in ("moment", "superseded"):
+    for name in ("day", "moment", "owner", "superseded"):
         builder.add_integer_field(name, fast=True)
     return builder.build()
 
@@ -54,8 +59,14 @@ def file_print(file: MemoryFile, stamp: str) -> int:
 
 
 @lru_cache(maxsize=4096)
+def shelf_number(shelf: str) -> int:
+    return digest(shelf.encode(errors="replace")) >> 14
+
+
+@lru_cache(maxsize=4096)
 def shelf_code(shelf: str) -> str:
-    return f"{digest(shelf.encode(errors='replace')) >> 14:x}:"
+    """Always eight characters, so that it can stand in front of a term."""
+    return base64.b64encode(shelf_number(shelf).to_bytes(6)).decode()
 
 
 def label(text: str) -> tantivy.Query:
@@ -85,7 +96,7 @@ def file_document(file: MemoryFile, number: int, fingerprint: int) -> tantivy.Do
     document.add_text("labels", "file")
     document.add_integer("file", number)
     document.add_integer("print", fingerprint)
-    document.add_bytes("record", _pack([_file_record(file)]))
+    document.add_bytes("record", _file_record(file))
     return document
 
 
@@ -93,30 +104,39 @@ def entry_documents(
     file: MemoryFile, number: int, entries: Sequence[Entry], present: set[int]
 ) -> Iterator[tuple[int, tantivy.Document | None]]:
     """Each entry's fingerprint, with its document unless the fingerprint is among those `present`."""
-    source = _file_record(file)
-    code = shelf_code(file.shelf)
-    common = f"entry shelf:{code} layer:{file.layer} scope:{file.scope}"
-    slot = number >> _PLACE_BITS << _PLACE_BITS
-    section = None
+    source, owner, code = _file_record(file), shelf_number(file.shelf), shelf_code(file.shelf)
+    common, between_terms = f"entry shelf:{code} layer:{file.layer} scope:{file.scope}", f" {code}"
+    slot, section = number >> _PLACE_BITS << _PLACE_BITS, None
+    # Notes and appointments stand alone. In other files a line goes on from the one before.
+    is_narrative = file.scope is Scope.LINKED or file.layer not in (Layer.NOTES, Layer.CALENDAR)
     for raw in entries:
-        slot += 1 if section == (raw.day, raw.topic) else 4
-        section = (raw.day, raw.topic)
-        entry = None if raw.pointer else screened(raw)
-        record = _pack([source, raw.id, raw.marks.trust] if entry is None else [source, *_entry_record(entry)])
+        slot += 1 if is_narrative and section == (raw.day, raw.topic) else 3
+        section, trust, day = (raw.day, raw.topic), raw.marks.trust, _ordinal(raw.day)
+        entry = screened(raw)
+        record = b"%b\n%b" % (source, to_json([raw.id, trust] if entry is None else _entry_record(entry, day)))
         fingerprint = digest(b"%d%b" % (slot, record))
         if fingerprint in present:
             yield fingerprint, None
             continue
         document = tantivy.Document()
-        document.add_integer("file", number)
-        document.add_integer("print", fingerprint)
+        add_text, add_integer = document.add_text, document.add_integer
+        add_integer("file", number)
+        add_integer("print", fingerprint)
         document.add_bytes("record", record)
-        labels = f"id:{raw.id} retired:{raw.id}" if raw.marks.trust.retired else f"id:{raw.id}"
+        labels = f"id:{raw.id} retired:{raw.id}" if trust in _RETIRED else f"id:{raw.id}"
         if entry is not None:
-            kind = entry.marks.kind or (Kind.RULE if entry.is_rule else "")
-            labels = f"{labels} {common} kind:{kind}"
-            _add_content(document, entry, code, slot)
-        document.add_text("labels", labels)
+            labels = f"{labels} {common} kind:{entry.marks.kind or (Kind.RULE if entry.is_rule else '')}"
+            text = searchable_text(entry)
+            add_text("terms", found := _index_terms(text))
+            add_text("local", found and code + found.replace(" ", between_terms))
+            add_text("shelf", file.shelf)
+            add_integer("owner", owner)
+            add_integer("slot", slot)
+            add_integer("meaning", digest(text.encode()))
+            add_integer("day", day)
+            add_integer("moment", day << _PLACE_BITS | slot & ((1 << _PLACE_BITS) - 1))
+            add_integer("superseded", 1 if trust is Trust.SUPERSEDED else 0)
+        add_text("labels", labels)
         yield fingerprint, document
 
 
@@ -128,63 +148,41 @@ def searchable_text(entry: Entry) -> str:
 
 
 def file_of(document: tantivy.Document) -> MemoryFile:
-    return _file(*json.loads(document["record"][0])[0])
+    return _file(document["record"][0].partition(b"\n")[0])
 
 
 def entry_of(document: tantivy.Document) -> Entry | None:
     """None for an entry that is in the index only to be located."""
-    source, *record = json.loads(document["record"][0])
-    if len(record) == 2:
+    source, _, rest = document["record"][0].partition(b"\n")
+    if len(record := from_json(rest)) == 2:
         return None
     identity, text, day, time, topic, marks, quote, line = record
-    return Entry(identity, text, _file(*source), _day(day), time, topic, _marks(marks), quote, line=line)
+    return Entry(identity, text, _file(source), _day(day), time, topic, _marks(marks), quote, line=line)
 
 
-def _add_content(document: tantivy.Document, entry: Entry, code: str, slot: int) -> None:
-    text = searchable_text(entry)
-    found = _index_terms(text)
-    document.add_text("terms", " ".join(found))
-    if found:
-        document.add_text("local", code + f" {code}".join(found))
-    document.add_text("shelf", entry.file.shelf)
-    document.add_integer("slot", slot)
-    document.add_integer("meaning", digest(text.encode(errors="replace")))
-    day = _ordinal(entry.day)
-    document.add_integer("day", day)
-    document.add_integer("superseded", int(entry.marks.trust is Trust.SUPERSEDED))
-    document.add_integer("moment", day << _PLACE_BITS | slot & ((1 << _PLACE_BITS) - 1))
+def _index_terms(text: str) -> str:
+    """The terms of the text's words in order, those of its unspaced script, and the marks of its senses."""
+    spelt, script = words_and_script(text)
+    words = list(map(looked_up, spelt))
+    grams = run_terms(script) if script else []
+    senses = chain(spaced_senses(words), unspaced_senses(script, grams) if script else ())
+    marks = set().union(*map(_MARKS, senses))
+    return " ".join([*filter(None, map(_TERMS, words)), *grams, *marks])
 
 
-def _index_terms(text: str) -> list[str]:
-    """The text's terms in order, then the marks of its senses."""
-    found: list[str] = []
-    words, runs = [], []
-    for run, word in tokens(text):
-        if word:
-            words.append(word)
-            found += word_terms(word)
-        else:
-            runs.append(run)
-            found += run_terms(run)
-    found += {mark: None for sense in senses(words, " ".join(runs), found) for mark in sense.marks}
-    return found
+def _file_record(file: MemoryFile) -> bytes:
+    """A record is this line, then the entry's. Only `json` keeps a path that is not valid Unicode."""
+    return json.dumps([str(file.path), file.shelf, file.scope, file.layer, _ordinal(file.day), file.archived]).encode()
 
 
-def _pack(record: list[object]) -> bytes:
-    return _encode(record).encode(errors="surrogatepass")
-
-
-def _file_record(file: MemoryFile) -> list[object]:
-    return [str(file.path), file.shelf, file.scope, file.layer, _ordinal(file.day), file.archived]
-
-
-def _entry_record(entry: Entry) -> list[object]:
+def _entry_record(entry: Entry, day: int) -> list[object]:
     marks = None if entry.marks is NO_MARKS else [getattr(entry.marks, name) for name in Marks.__slots__]
-    return [entry.id, entry.text, _ordinal(entry.day), entry.time, entry.topic, marks, entry.quote, entry.line]
+    return [entry.id, entry.text, day, entry.time, entry.topic, marks, entry.quote, entry.line]
 
 
 @lru_cache(maxsize=2048)
-def _file(path: str, shelf: str, scope: str, layer: str, day: int, archived: bool) -> MemoryFile:
+def _file(record: bytes) -> MemoryFile:
+    path, shelf, scope, layer, day, archived = json.loads(record)
     return MemoryFile(Path(path), shelf, Scope(scope), Layer(layer), _day(day), archived)
 
 

@@ -1,9 +1,10 @@
 """Words that mean the same, in English and Chinese. An entry is indexed under the senses of its words as well."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from webui.search.terms import root, run_terms, word_terms
 
@@ -12,59 +13,64 @@ SOURCE = Path(__file__).with_name("glossary.txt")
 MEANING, SUBJECT = "=", "~"
 
 
-@dataclass(frozen=True, slots=True)
-class Sense:
+class Sense(NamedTuple):
     """A word's own terms, and the marks of the lines and the paragraphs of the glossary that hold it."""
 
     terms: tuple[str, ...]
     marks: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Tables:
+class Word(NamedTuple):
+    """All that the index needs of one word, so that it costs one look-up. `terms` is joined by spaces."""
+
+    terms: str
+    root: str
+    senses: tuple[Sense, ...]
+
+
+class _Tables(NamedTuple):
     words: dict[str, tuple[str, ...]]
-    stems: dict[str, tuple[str, ...]]
-    # Both are keyed by how they begin, and list the longest first.
-    phrases: dict[str, list[tuple[list[str], Sense]]]
-    chinese: dict[str, list[tuple[str, Sense]]]
+    stems: dict[str, Sense]
+    # By the first two roots, with the remaining ones.
+    phrases: dict[tuple[str, str], tuple[tuple[str, ...], Sense]]
+    chinese: dict[str, Sense]
+    # For a word of over two characters: by its first two, and the shorter words inside it.
+    longer: dict[str, list[str]]
+    inside: dict[str, frozenset[str]]
 
 
-def senses(words: Sequence[str], runs: str, grams: Iterable[str]) -> list[Sense]:
-    """`words` are a text's spaced words in order, `runs` its unspaced script, and `grams` the terms of that."""
-    return [*_spaced(words), *_unspaced(runs, grams)] if runs else list(_spaced(words))
-
-
-def _spaced(words: Sequence[str]) -> Iterator[Sense]:
-    taken = 0
-    for place, (own, phrases) in enumerate(map(_word, words)):
-        if phrases:
-            for rest, sense in phrases:
-                if rest == list(map(root, words[place + 1 : place + 1 + len(rest)])):
-                    taken = place + 1 + len(rest)
-                    yield sense
-                    break
-        if own and place >= taken:
-            yield from own
-
-
-def _unspaced(runs: str, grams: Iterable[str]) -> Iterator[Sense]:
-    table = _tables().chinese
-    found = [pair for head in table.keys() & grams for pair in table[head] if pair[0] in runs]
-    for word, sense in sorted(found, key=lambda pair: (-len(pair[0]), pair[0])):
-        if word in runs:
-            runs = runs.replace(word, " ")
-            yield sense
-
-
-@lru_cache(maxsize=20_000)
-def _word(word: str) -> tuple[tuple[Sense, ...], Sequence[tuple[list[str], Sense]]]:
+@lru_cache(maxsize=16_000)
+def looked_up(word: str) -> Word:
     tables, own = _tables(), word_terms(word)
     # As spelt first: "production" and "product" have one stem.
     if marks := tables.words.get(word.lower()):
-        found: tuple[Sense, ...] = (Sense(own, marks),)
-    else:
-        found = tuple(Sense((term,), tables.stems[term]) for term in own if term in tables.stems)
-    return found, tables.phrases.get(root(word), ())
+        return Word(" ".join(own), root(word), (Sense(own, marks),))
+    found = tuple(filter(None, map(tables.stems.get, own)))
+    return Word(" ".join(own), root(word) if word.isalpha() and len(own) < 2 else "", found)
+
+
+def spaced_senses(words: Sequence[Word]) -> Iterable[Sense]:
+    """A phrase hides the senses of its words: "log in" is not about logs."""
+    if not words:
+        return ()
+    _, roots, each = zip(*words, strict=True)
+    phrases, found = _tables().phrases, list(each)
+    for pair in phrases.keys() & pairwise(roots):
+        rest, sense = phrases[pair]
+        for place, root_here in enumerate(roots):
+            if root_here == pair[0] and roots[place + 1 : place + 2 + len(rest)] == (pair[1], *rest):
+                found[place : place + 2 + len(rest)] = [(sense,)] * (2 + len(rest))
+    return chain.from_iterable(found)
+
+
+def unspaced_senses(script: str, grams: Iterable[str]) -> Iterable[Sense]:
+    """`grams` are the characters and pairs of `script`. A word hides the shorter ones inside it."""
+    tables = _tables()
+    heads = set(grams)
+    words = heads & tables.chinese.keys()
+    words.update([word for head in heads & tables.longer.keys() for word in tables.longer[head] if word in script])
+    words.difference_update(*map(tables.inside.__getitem__, words & tables.inside.keys()))
+    return map(tables.chinese.__getitem__, sorted(words))
 
 
 @cache
@@ -76,15 +82,21 @@ def _tables() -> _Tables:
             marks = (f"{MEANING}{subject}.{meaning}", f"{SUBJECT}{subject}")[: len(lines)]
             for word in line.split():
                 marked[word] = tuple(dict.fromkeys(marked.get(word, ()) + marks))
-    tables = _Tables({}, {}, {}, {})
+    tables = _Tables({}, {}, {}, {}, {}, {})
+    # Of the words with one stem, the shortest comes last and keeps it.
     for word, marks in sorted(marked.items(), key=lambda item: -len(item[0])):
-        if not word.isascii():
-            tables.chinese.setdefault(word[:2], []).append((word, Sense(tuple(run_terms(word)), marks)))
+        if word.isascii():
+            own = word_terms(word)
+            if "_" in word:
+                first, second, *rest = map(root, word.split("_"))
+                tables.phrases[first, second] = tuple(rest), Sense(own[1:], marks)
+            tables.words[word.replace("_", "-")] = marks
+            tables.stems.update(dict.fromkeys(own[:1], Sense(own[:1], marks)))
             continue
-        own = word_terms(word)
-        if "_" in word:
-            first, *rest = map(root, word.split("_"))
-            tables.phrases.setdefault(first, []).append((rest, Sense(own[1:], marks)))
-        tables.words[word.replace("_", "-")] = marks
-        tables.stems.update(dict.fromkeys(own[:1], marks))
+        tables.chinese[word] = Sense(tuple(run_terms(word)), marks)
+        if len(word) > 2:
+            tables.longer.setdefault(word[:2], []).append(word)
+        pieces = {word[start:end] for end in range(len(word) + 1) for start in range(end)} - {word}
+        if inside := pieces & marked.keys():
+            tables.inside[word] = frozenset(inside)
     return tables

@@ -22,9 +22,11 @@ from webui.store.feed import Feed
 
 log = logging.getLogger(__name__)
 
-# The longest that a search for a fresh write waits behind a rebuild.
-_BATCH_SECONDS = 0.25
-_BATCH_FILES = 1000
+# A rebuild's first batches are short, so that something can be found at once. Later ones save commits and merges.
+_FIRST_BATCH_SECONDS, _LONGEST_BATCH_SECONDS = 0.25, 3.0
+# The longest that a fresh write waits for a batch to be closed.
+_TURN_SECONDS = 0.05
+_BATCH_FILES = 2000
 # Recorded for a file that could not be read, so that every process tries it for itself.
 _UNREADABLE = 0
 
@@ -92,7 +94,7 @@ class Indexer:
         stale = deque(self._stale(news))
         rewritten = {job.number for job in stale}
         while stale:
-            self._write_batch(stale, patience)
+            self._write_batch(stale, patience, lambda: False)
         self._announce(
             job for job in news if job.number in rewritten or announced.get(job.number, -1) != job.fingerprint
         )
@@ -125,11 +127,22 @@ class Indexer:
 
     def work_through(self, survey: Survey, wanted: Callable[[], Sequence[str]], stopped: Callable[[], bool]) -> None:
         """Keeps the feeds' order, except that the shelves which someone is waiting for go first."""
+        seconds = _FIRST_BATCH_SECONDS
+
+        def urgent() -> list[str]:
+            return [shelf for shelf in wanted() if shelf in survey.waiting]
+
+        def is_over() -> bool:
+            return stopped() or time.monotonic() > deadline or urgent() != first
+
         while survey.waiting and not stopped():
-            shelves = [shelf for shelf in wanted() if shelf in survey.waiting] or list(survey.waiting)
+            self._shared.let_others_write()
+            first, deadline = urgent(), time.monotonic() + seconds
+            seconds = min(seconds * 2, _LONGEST_BATCH_SECONDS)
+            shelves = first or list(survey.waiting)
             chosen = list(islice((job for shelf in shelves for job in survey.waiting[shelf]), _BATCH_FILES))
             batch = deque(chosen)
-            self._write_batch(batch, PATIENCE_SECONDS, yielding=True)
+            self._write_batch(batch, PATIENCE_SECONDS, is_over, yielding=True)
             finished = chosen[: len(chosen) - len(batch)]
             for job in finished:
                 survey.waiting[job.file.shelf].popleft()
@@ -185,13 +198,19 @@ class Indexer:
         self.unreadable.pop(job.number, None)
         return recorded != job.fingerprint
 
-    def _write_batch(self, jobs: deque[Job], patience: float, *, yielding: bool = False) -> None:
-        """Takes jobs from the left until its time is up."""
+    def _write_batch(
+        self, jobs: deque[Job], patience: float, is_over: Callable[[], bool], *, yielding: bool = False
+    ) -> None:
+        """Takes jobs from the left until `is_over`, or another writer waits."""
         with self._shared.writing(patience) as writer:
             snapshot = self._shared.snapshot()
             indexed = _prints(snapshot, _file_query([job.number for job in jobs]))
-            deadline = time.monotonic() + _BATCH_SECONDS
-            while jobs and time.monotonic() < deadline:
+            pause = time.monotonic() + _TURN_SECONDS
+            while jobs:
+                if time.monotonic() > pause:
+                    if is_over() or self._shared.is_awaited():
+                        break
+                    pause = time.monotonic() + _TURN_SECONDS
                 if yielding:
                     self._give_way()
                 waiting = jobs.popleft()

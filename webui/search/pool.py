@@ -16,12 +16,14 @@ from webui.search.shared import Snapshot
 # The terms that choose the candidates. All of a question's terms then score them.
 _LEADING_TERMS = 24
 _YEARS_BACK = 6
+_COLUMNS = ("slot", "owner", "day", "meaning", "superseded")
 
 
 @dataclass(slots=True)
 class Candidate:
     document: tantivy.Document
     slot: int
+    shelf: int
     day: int
     meaning: int
     superseded: bool
@@ -57,8 +59,9 @@ class Pool:
             limits = [*self._filters, *([_during(span)] if span else [])]
             self._add(self._snapshot.best(union.and_must_match(*map(_unscored, limits)) if limits else union, limit))
 
-    def add_latest(self, limit: int, span: Span | None = None) -> None:
-        self._add(self._snapshot.best(self._within(*([_during(span)] if span else [])), limit, "moment"))
+    def add_latest(self, limit: int, span: Span | None = None, shelves: Sequence[str] = ()) -> None:
+        limits = [*([_during(span)] if span else []), *([documents.on_shelves(shelves)] if shelves else [])]
+        self._add(self._snapshot.best(self._within(*limits), limit, "moment"))
 
     def add_by(self, name: str, values: Iterable[int], limit: int) -> None:
         if wanted := list(values):
@@ -78,10 +81,11 @@ class Pool:
 
     def _add(self, addresses: Sequence[tantivy.DocAddress]) -> None:
         snapshot = self._snapshot
-        columns = (snapshot.numbers(name, list(addresses)) for name in ("slot", "day", "meaning", "superseded"))
-        for address, slot, day, meaning, superseded in zip(addresses, *columns, strict=True):
+        columns = [snapshot.numbers(name, list(addresses)) for name in _COLUMNS]
+        for address, slot, shelf, day, meaning, superseded in zip(addresses, *columns, strict=True):
             if slot not in self.candidates:
-                self.candidates[slot] = Candidate(snapshot.searcher.doc(address), slot, day, meaning, bool(superseded))
+                document = snapshot.searcher.doc(address)
+                self.candidates[slot] = Candidate(document, slot, shelf, day, meaning, bool(superseded))
 
 
 def within(query: Query, *also: tantivy.Query) -> tantivy.Query:

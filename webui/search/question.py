@@ -8,14 +8,14 @@ from itertools import pairwise
 from operator import add
 
 from webui.search.dates import Span, spans
-from webui.search.glossary import Sense, senses
-from webui.search.terms import root, terms, tokens, word_terms
+from webui.search.glossary import Sense, looked_up, spaced_senses, unspaced_senses
+from webui.search.terms import root, run_terms, terms, tokens, word_terms
 from webui.search.wordlists import PLAIN_CHARACTERS, PLAIN_WORDS, STOP_CHARACTERS, STOP_PHRASES
 
 # What is asked stands at either end of a long paste, so the middle goes.
 _HEAD, _TAIL = 2500, 1500
 # Every term costs a look-up. Past the first limit a sentence gives only its words; past the second, nothing.
-_FULLY_READ, _MOST_TERMS = 120, 240
+_FULLY_READ, _MOST_TERMS = 100, 160
 
 # An English word or an identifier counts 1. A Chinese word is about two characters and a pair.
 _PAIR, _CHARACTER = 0.6, 0.2
@@ -81,7 +81,7 @@ class Question:
         for term, follower in pairwise(order):
             self.followers.setdefault(term, set()).add(follower)
         script = " ".join(runs)
-        for sense in senses(words, script, (*script, *map(add, script, script[1:]))):
+        for sense in (*spaced_senses(list(map(looked_up, words))), *unspaced_senses(script, run_terms(script))):
             is_plain = bool(sense.terms) and sense.terms[-1] in self.plain
             self.senses[sense] = max(self.senses.get(sense, 0.0), weight * (_PLAIN if is_plain else 1.0))
             if sense.terms and sense.terms[-1] not in self.weights:

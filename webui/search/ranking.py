@@ -19,6 +19,7 @@ from webui.search.shared import Snapshot
 
 _POOL = 30
 _SEEDS = 5
+_ONE_WORD = 1.7
 _K1, _B = 1.0, 0.4
 
 # Scores are in units of one word that only one entry holds. docs/recall.md explains each share.
@@ -32,7 +33,8 @@ _DAY = 2.0
 _SOON_AFTER = 0.5
 _CLOSENESS = 0.28
 _CLOSE_NEIGHBOUR = 0.2
-_NEAR = 1.25
+_CLOSE_ENOUGH = 1.0
+_NEAR = 1.5
 _SUPERSEDED = 0.6
 
 
@@ -81,6 +83,8 @@ def rank(snapshot: Snapshot, query: Query, question: Question, likeness: Likenes
         for census in censuses:
             pool.add_by_terms(census, worth, size // 2, _with_slack(span))
         pool.add_latest(size, span)
+        if len(censuses) > 1:
+            pool.add_latest(size, span, query.near)
     if not question.text:
         pool.add_latest(size)
     if likeness is not None:
@@ -89,7 +93,9 @@ def rank(snapshot: Snapshot, query: Query, question: Question, likeness: Likenes
     by_slot = pool.candidates
     typical = _weigh(list(by_slot.values()), question, worth)
     seeds = sorted(by_slot.values(), key=lambda candidate: -candidate.wording)[:_SEEDS]
-    beside = {seed.slot + step for seed in seeds if seed.found for step in (-1, 1)} - by_slot.keys()
+    # Whoever looks up one word wants the entries that have it.
+    steps = (-1, 1) if sum(question.weights.values()) > _ONE_WORD else ()
+    beside = {seed.slot + step for seed in seeds if seed.found for step in steps} - by_slot.keys()
     pool.add_by("slot", beside, len(beside))
     _weigh([by_slot[slot] for slot in beside & by_slot.keys()], question, worth, typical)
 
@@ -99,13 +105,13 @@ def rank(snapshot: Snapshot, query: Query, question: Question, likeness: Likenes
         candidate.score = candidate.wording + _context(candidate, by_slot) + candidate.dated
     if candidates and likeness is not None:
         _add_closeness(by_slot, likeness)
+    if question.text:
+        candidates = [candidate for candidate in candidates if candidate.score > 0]
     if candidates and worth:
         _add_kinship(candidates, worth)
+    near = set(map(documents.shelf_number, query.near if query.shelves is None else ()))
     for candidate in candidates:
-        if candidate.superseded:
-            candidate.score *= _SUPERSEDED
-        if len(censuses) > 1 and documents.file_of(candidate.document).shelf in query.near:
-            candidate.score *= _NEAR
+        candidate.score *= (_SUPERSEDED if candidate.superseded else 1.0) * (_NEAR if candidate.shelf in near else 1.0)
     candidates.sort(key=lambda candidate: (-round(candidate.score, 6), -candidate.day, -candidate.slot))
     return Ranking(candidates, worth, frozenset(censuses[0].postings), tuple(spans), censuses[0].entries)
 
@@ -124,17 +130,18 @@ def _weigh(candidates: list[Candidate], question: Question, worth: dict[str, flo
     texts = [candidate.document["terms"][0] for candidate in candidates]
     lists = [text.split() for text in texts]
     typical = typical or sum(map(len, lists)) / max(len(lists), 1) or 1.0
-    by_mark: dict[str, list[tuple[str, ...]]] = {}
+    by_mark: dict[str, set[str]] = {}
     for sense in question.senses:
         for mark in sense.marks:
-            by_mark.setdefault(mark, []).append((*sense.terms, *sense.marks))
+            by_mark.setdefault(mark, set()).update(sense.terms, sense.marks)
     marks, words, followers = frozenset(by_mark), frozenset(worth.keys() - by_mark), question.followers
     for candidate, text, terms in zip(candidates, texts, lists, strict=True):
         damping = _K1 * (1 - _B + _B * len(terms) / typical)
-        candidate.terms = frozenset(terms)
+        counts = Counter(terms)
+        candidate.terms = frozenset(counts)
         shared, found = candidate.terms & words, candidate.found
         for term in shared:
-            count = terms.count(term)
+            count = counts[term]
             found[term] = worth[term] * count * (_K1 + 1) / (count + damping)
             if term in followers:
                 for follower in followers[term] & shared:
@@ -142,7 +149,7 @@ def _weigh(candidates: list[Candidate], question: Question, worth: dict[str, flo
                         found[phrase] = _PHRASE * min(worth[term], worth[follower])
         # Meanings sort before subjects, which then add only what is still missing.
         for mark in sorted(candidate.terms & marks):
-            earned = min(sum(filter(None, map(found.get, sense))) for sense in by_mark[mark])
+            earned = sum(map(found.__getitem__, found.keys() & by_mark[mark]))
             if (rest := worth[mark] * (_K1 + 1) / (1 + damping) - earned) > 0:
                 found[mark] = rest
         candidate.wording = sum(found.values())
@@ -168,7 +175,8 @@ def _add_closeness(by_slot: dict[int, Candidate], likeness: Likeness) -> None:
     closeness = {slot: max(value, 0.0) for slot, value in zip(by_slot, values, strict=True)}
     for slot, candidate in by_slot.items():
         beside = max(closeness.get(slot - 1, 0.0), closeness.get(slot + 1, 0.0))
-        candidate.score += unit * (closeness[slot] + _CLOSE_NEIGHBOUR * beside)
+        if candidate.score or closeness[slot] >= _CLOSE_ENOUGH:
+            candidate.score += unit * (closeness[slot] + _CLOSE_NEIGHBOUR * beside)
 
 
 def _add_kinship(candidates: list[Candidate], worth: dict[str, float]) -> None:

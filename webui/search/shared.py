@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 60.0
 # Keeping the writer for a moment lets merges run beside the next commits instead of in front of them.
 _LINGER_SECONDS = 1.0
 _POLL_SECONDS = 0.01
-_WRITER_BYTES = 32_000_000
+_WRITER_BYTES = 20_000_000
 
 
 class Busy(Conflict):
@@ -64,6 +64,8 @@ class SharedIndex:
         self._version = version
         self._reading = threading.RLock()
         self._writing = threading.RLock()
+        # An item for each thread that waits to write.
+        self._queued: list[None] = []
         self._write_lock = FileLock(folder / "write.lock", thread_local=False)
         # Held while waiting for the write lock, which tells its holder to let go.
         self._queue_lock = FileLock(folder / "queue.lock", thread_local=False)
@@ -91,7 +93,10 @@ class SharedIndex:
     @contextmanager
     def writing(self, patience: float = PATIENCE_SECONDS) -> Iterator[tantivy.IndexWriter]:
         """One atomic batch, visible everywhere on leaving. Raises Busy or StorageFault."""
-        if not self._writing.acquire(timeout=patience):
+        self._queued.append(None)
+        is_ours = self._writing.acquire(timeout=patience)
+        self._queued.pop()
+        if not is_ours:
             raise Busy("search.busy")
         try:
             writer = self._lease(patience)
@@ -107,6 +112,16 @@ class SharedIndex:
             raise StorageFault("search.unwritable", path=self.folder, cause=error) from error
         finally:
             self._writing.release()
+
+    def is_awaited(self) -> bool:
+        """Whether another thread or process wants to write. A long batch asks, and ends early."""
+        return bool(self._queued) or self._is_wanted()
+
+    def let_others_write(self) -> None:
+        """A lock goes to whoever asks first, and that would always be the thread that just let go of it."""
+        deadline = time.monotonic() + _POLL_SECONDS * 10
+        while self._queued and time.monotonic() < deadline:
+            time.sleep(0.001)
 
     def reset(self) -> None:
         """Starts again from nothing, leaving no file of any earlier index or format."""

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from operator import add
 from typing import TYPE_CHECKING
 
 from webui.search.wordlists import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
@@ -15,12 +14,17 @@ if TYPE_CHECKING:
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f"
 LONGEST_TERM = 64
 
-_LETTERS = rf"[^\W_{UNSPACED}]+"
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}(?:(?:[-.'’]|_+){_LETTERS})*(?:\+\+|#(?!\w))?)")
+# The spaced scripts with their combining marks. Ranges match several times faster than `\w`.
+_LETTERS = "[0-9A-Za-zÀ-ÖØ-öø-\u060b\u0620-\u06d3\u06d5-\u0963\u0966-\u1fff]++"
+_WORD = re.compile(rf"{_LETTERS}(?:(?:[-.'’]|_+){_LETTERS})*+(?:\+\+|#(?!\w))?")
+_RUN = re.compile(f"[{UNSPACED}]+")
+_UNUSUAL = re.compile("[^\x00-\x7f\u4e00-\u9fff，。、；：？！（）“”‘’「」《》【】—]")
+_PAIR = re.compile("(?=([^ ][^ ]))")
+_TOKEN = re.compile(f"({_RUN.pattern})|({_WORD.pattern})")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _VERSION = re.compile(r"[vV]?(\d+(?:\.\d+)+)")
 _CLITIC = re.compile(r"(?:n['’]t|['’](?:s|d|m|re|ve|ll))$", re.IGNORECASE)
-_WITHOUT_STOP_CHARACTERS = dict.fromkeys(map(ord, STOP_CHARACTERS))
+_UNTOLD = re.compile(f"[ {STOP_CHARACTERS}]+")
 
 
 def terms(text: str) -> list[str]:
@@ -33,16 +37,27 @@ def terms(text: str) -> list[str]:
 
 def tokens(text: str) -> list[tuple[str, str]]:
     """Pairs of which one half is empty: a run of unspaced script, or a word as it was written."""
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+    return _TOKEN.findall(_normal(text))
 
 
-def run_terms(run: str) -> list[str]:
-    return [*run.translate(_WITHOUT_STOP_CHARACTERS), *map(add, run, run[1:])]
+def words_and_script(text: str) -> tuple[list[str], str]:
+    """What `tokens` finds, sorted apart and much faster: the words, and the runs joined by spaces."""
+    if text.isascii():
+        return _WORD.findall(text), ""
+    text = _normal(text)
+    return _WORD.findall(text), " ".join(_RUN.findall(text))
 
 
-@lru_cache(maxsize=20_000)
+def run_terms(script: str) -> list[str]:
+    """The characters and then the pairs of a run, or of several that are joined by spaces."""
+    return [*_UNTOLD.sub("", script), *_PAIR.findall(script)]
+
+
+@lru_cache(maxsize=8_000)
 def word_terms(word: str) -> tuple[str, ...]:
     """Wholes come before their parts. `payOrder`, `pay_order` and `pay-order` give the same terms."""
+    if word.isdigit() or (word.isalpha() and word.islower()):
+        return _stem(word)
     if version := _VERSION.fullmatch(word):
         number = version[1][:LONGEST_TERM]
         return tuple(dict.fromkeys((number, ".".join(number.split(".")[:2]))))
@@ -59,17 +74,22 @@ def word_terms(word: str) -> tuple[str, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=20_000)
 def root(word: str) -> str:
     """The stem of a word taken whole. A stop word is its own."""
     return "".join(_stem(word)) or word.lower()
 
 
-def _stem(word: str) -> list[str]:
+def _normal(text: str) -> str:
+    """NFKC is slow on Chinese punctuation, which is no part of any term."""
+    return unicodedata.normalize("NFKC", text) if _UNUSUAL.search(text) else text
+
+
+@lru_cache(maxsize=8_000)
+def _stem(word: str) -> tuple[str, ...]:
     word = word[:LONGEST_TERM].lower()
     if word in STOP_WORDS:
-        return []
-    return [word.lstrip("0") or "0"] if word.isdigit() else _stemmer().analyze(BASE_FORMS.get(word, word))
+        return ()
+    return (word.lstrip("0") or "0",) if word.isdigit() else tuple(_stemmer().analyze(BASE_FORMS.get(word, word)))
 
 
 @cache
