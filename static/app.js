@@ -1,6 +1,6 @@
 // Links, filters, actions and dialogs for every panel, and the conversation with DSH around the frame.
 import { keep, recall } from './drafts.js'
-import { all, app, failure, refresh, refreshOn, settle } from './live.js'
+import { all, app, refresh, refreshOn, settle } from './live.js'
 import { listen } from './stream.js'
 import { toast } from './toast.js'
 
@@ -41,22 +41,20 @@ function announce(text, undo) {
   dropToast = toast(text, undo ? { actions, seconds: 12 } : {})
 }
 
-function complain({ sourceElement, request }, text) {
-  const form = request.form ?? sourceElement.closest('#dialog > *')
+function complain({ request }, text) {
+  const { form } = request
   if (!form?.isConnected || !form.querySelector('textarea, input:not([type=hidden], [type=checkbox])')) return announce(text)
-  const error = failure(text)
-  error.dataset.jsError = ''
-  form.querySelector('[data-js-error]')?.remove()
-  const buttons = form.querySelector(':scope > .actions')
-  buttons ? buttons.before(error) : form.append(error)
-  error.scrollIntoView({ block: 'nearest' })
+  form.querySelector(':scope > [role=alert]')?.remove()
+  form.dataset.jsError = text
+  settle()
 }
 
 async function finish({ sourceElement, request }, news) {
   const row = sourceElement.closest('li')
-  const near = [row?.nextElementSibling, row?.previousElementSibling, document.getElementById('main')]
+  const near = [row, row?.nextElementSibling, row?.previousElementSibling, document.getElementById('main')]
   if (request.form?.matches('[data-draft], [data-reset]')) request.form.reset()
-  if (dialog.contains(sourceElement)) dialog.close()
+  if (dialog.contains(sourceElement)) dialog.close(document.forms.bulk?.reset())
+  request.form?.removeAttribute('data-js-error')
   if (news.go && new URL(news.go, location).pathname !== location.pathname) return go(news.go, keep('news', news))
   if (news.message) announce(news.message, news.undo)
   if (news.go) go(news.go, { replace: true })
@@ -77,7 +75,7 @@ addEventListener('htmx:after:request', (event) => {
 })
 addEventListener('htmx:error', ({ detail }) => detail.ctx && complain(detail.ctx, app.dataset.failed))
 // A second click must not send the same thing twice.
-addEventListener('htmx:config:request', (event) => event.detail.ctx.request.method === 'POST' && event.target.matches('.htmx-request:is(button, [data-draft])') && event.preventDefault())
+addEventListener('htmx:config:request', (event) => event.detail.ctx.request.method === 'POST' && event.target.matches('.htmx-request:is(button, [data-draft], .acts)') && event.preventDefault())
 addEventListener('htmx:before:settle', ({ target }) => target === dialog && !dialog.open && dialog.showModal())
 dialog.addEventListener('close', () => dialog.open || dialog.replaceChildren())
 
@@ -100,6 +98,7 @@ addEventListener('click', (event) => {
   const { target } = event
   for (const menu of all('.menu[open]')) if (!menu.contains(target) || target.closest('a, button')) closeMenu(menu)
   if (target.closest('[data-discard]')) target.closest('form').reset()
+  if (target.matches('[data-all]')) for (const box of all('[form=bulk][name=entry]')) box.checked = target.checked
   if (target.closest('dialog [data-close]')) dialog.close()
   const link = target.closest('a[href^="/memory/"]:not([download], [target])')
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return
@@ -113,6 +112,7 @@ function filter(event) {
   const form = event.target.form ?? event.target
   if (!form.matches('form[data-filter]') || event.isComposing) return
   event.preventDefault()
+  if (!form.checkValidity()) return
   const url = new URL(form.getAttribute('action'), location)
   for (const [name, value] of new FormData(form, event.submitter)) value ? url.searchParams.set(name, value) : url.searchParams.delete(name)
   go(url, { replace: true })
@@ -125,6 +125,7 @@ addEventListener('keydown', ({ key, target, ctrlKey, metaKey, isComposing }) => 
   if (key !== 'Escape') return
   const [menu] = all('.menu[open]')
   if (menu) closeMenu(menu)
+  else if (target.form?.matches(':not([data-js-dirty]):has([data-escape])')) target.form.querySelector('[data-escape]').click()
   else if (framed && !all('dialog[open]').length) say('escape')
 })
 addEventListener('popstate', () => refresh())

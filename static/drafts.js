@@ -36,5 +36,6 @@ addEventListener('input', ({ target }) => target.form?.dataset.draft && note(tar
 addEventListener('reset', ({ target }) => {
   keep(keyOf(target), null)
   target.removeAttribute('data-js-dirty')
-  target.querySelector('[data-js-error]')?.remove()
+  target.removeAttribute('data-js-error')
+  target.querySelector(':scope > [role=alert]')?.remove()
 })

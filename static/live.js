@@ -6,13 +6,15 @@ const loads = new WeakMap()
 const seen = new WeakSet()
 export const app = document.getElementById('app')
 export const all = (selector) => [...document.querySelectorAll(selector)]
-export const failure = (text) => Object.assign(document.createElement('p'), { className: 'error', role: 'alert', textContent: text })
+const failure = (text) => Object.assign(document.createElement('p'), { className: 'error', role: 'alert', textContent: text })
 const isShown = (region) => !region.closest('details:not([open])')
 const addressOf = (region) => region.dataset.src ?? location.pathname + location.search
 
 htmx.registerExtension('memory', {
   htmx_before_morph_node(old, { newNode }) {
-    if (old.dataset?.src) return old.dataset.src !== newNode.dataset.src || !loads.has(old)
+    if (!loads.has(old) || !newNode.dataset.src) return
+    old.dataset.src = newNode.dataset.src
+    return false
   },
 })
 
@@ -56,9 +58,12 @@ export function refreshOn(topic) {
 }
 
 export function settle() {
-  Object.assign(root.dataset, { size: app.dataset.size })
+  root.dataset.size = app.dataset.size
   root.lang = app.dataset.lang
   restoreDrafts()
+  for (const form of all('form[data-js-error]:not(:has(> [role=alert]))')) {
+    form.insertBefore(failure(form.dataset.jsError), form.querySelector(':scope > .actions')).scrollIntoView({ block: 'nearest' })
+  }
   for (const region of all('[data-src]')) if (isShown(region) && loads.get(region)?.address !== addressOf(region)) refresh(region)
   for (const field of all('[data-focus]')) {
     if (seen.has(field)) continue

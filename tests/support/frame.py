@@ -14,8 +14,8 @@ from tests.support.browser import chromium, new_page
 WIDTHS = (400, 611, 1080)
 THEMES = ("light", "dark")
 HOSTILE = (
-    "<script>window.hacked=1</script> <img src=x onerror=window.hacked=1> <b hx-get=/memory/hacked hx-trigger=load>b</b>"
-    ' [link](javascript:window.hacked=1) ![image](/memory/hacked.png) "><i id=hacked> {{7*7}}'
+    "<script>window.hacked=1</script> <img src=x onerror=window.hacked=1> <b hx-get=/memory/hacked hx-trigger=load>"
+    'b</b> [link](javascript:window.hacked=1) ![image](/memory/hacked.png) "><i id=hacked> {{7*7}}'
 )
 
 expect.set_options(timeout=20_000)

@@ -6,7 +6,7 @@ from starlette.routing import BaseRoute, Route
 from webui.pages import projects, stream
 from webui.pages.page import Page, get, post
 from webui.store import revising
-from webui.store.entry import PERSON, Layer, Scope
+from webui.store.entry import PERSON, Layer, Scope, Trust
 
 PANELS = ("", "logs", "notes", "reflections", "connect", "calendar", "search", "settings")
 
@@ -22,15 +22,20 @@ def undo(page: Page) -> Response:
 
 
 def open_entry(page: Page) -> Response:
-    entry = page.memory.lookup.get(page.text("id"))
+    entry = page.memory.lookup.find(page.text("id"), [shelf.name for shelf in page.workspace.shelves])
+    if entry is None:
+        return page.redirect(page.url("search/entry", id=page.text("id")))
     file, where = entry.file, {}
     if file.scope in (Scope.PROJECT, Scope.TEAM) and file.shelf not in (shelf.name for shelf in page.workspace.shelves):
         label = page.store.workspaces.label(file.shelf)
         where["cwd"] = f"memory:{label}" if label == file.shelf else label
     if file.scope is Scope.LINKED or file.layer is Layer.HANDOFF:
         address = page.url("search/entry", id=entry.id, **where)
-    elif file.layer in (Layer.NOTES, Layer.PROGRESS):
-        address = page.url("notes", entry=entry.id, **where)
+    elif file.layer is Layer.PROGRESS:
+        address = page.url("notes", show="progress", entry=entry.id, **where)
+    elif file.layer is Layer.NOTES:
+        trust = "superseded" if entry.marks.trust is Trust.SUPERSEDED else "archived" if file.archived else None
+        address = page.url("notes", trust=trust, entry=entry.id, **where)
     else:
         panel = {Layer.LOG: "logs", Layer.REFLECTION: "reflections", Layer.CALENDAR: "calendar"}[file.layer]
         address = page.url(panel, day=file.day or entry.day, entry=entry.id, **where)

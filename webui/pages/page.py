@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
@@ -106,6 +106,11 @@ class Page:
         """This address with some of its query changed."""
         kept = {name: value for name, value in self.query.items() if name != "token"}
         return self.url(self.request.scope["path"].removeprefix(ROOT), **{**kept, **changes})
+
+    def back(self, **changes: object) -> str:
+        """In an action, the address of the page that it came from, with some of its query changed."""
+        source = urlsplit(self.request.headers.get("hx-current-url", ""))
+        return self.url(source.path.removeprefix(ROOT), **{**dict(parse_qsl(source.query)), **changes})
 
     def html(self, template: str, /, **values: Any) -> str:
         found = templating.environment().get_template(template)

@@ -2,7 +2,7 @@
 
 import tomllib
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from webui.core.assets import TEMPLATES
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 
-    from webui.pages import markdown
+    from webui.pages import markdown, references
 
     made = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -36,6 +36,9 @@ def environment() -> "Environment":
         dashed=lambda attributes: {name.replace("_", "-"): value for name, value in attributes.items()},
         day=pass_context(_day),
         moment=pass_context(_moment),
+        path=pass_context(_path),
+        entry_ref=references.of_entry,
+        file_ref=references.of_file,
         ago=pass_context(_ago),
     )
     return made
@@ -61,10 +64,17 @@ def _day(context: "Context", day: date, skeleton: str = "") -> str:
     return _formatted(day, skeleton or ("MMMd" if day.year == page.store.clock.now().year else "yMMMd"), page.language)
 
 
+@lru_cache(maxsize=2000)
 def _formatted(day: date, skeleton: str, language: str) -> str:
     from babel.dates import format_skeleton
 
     return format_skeleton(skeleton, datetime(day.year, day.month, day.day), locale=language)
+
+
+def _path(context: "Context", path: object) -> str:
+    """With `~` for the user's home folder."""
+    text, user = str(path), str(context["page"].store.home.user)
+    return f"~{text[len(user) :]}" if text.startswith((f"{user}/", f"{user}\\")) else text
 
 
 def _moment(context: "Context", moment: datetime) -> str:
