@@ -1,6 +1,7 @@
 """The one way to a model: on the right route, masked, and counted."""
 
 import re
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -43,6 +44,7 @@ class Asker:
         self._model = model
         self._jobs = jobs
         self._spending = spending
+        self._sent: deque[int] = deque(maxlen=64)
 
     @property
     def attached(self) -> bool:
@@ -51,6 +53,10 @@ class Asker:
     def may_ask(self, *, clicked: bool = False) -> bool:
         """Whether there is a model, and room under the background cap."""
         return self.attached and (clicked or self._spending.today(Cap.BACKGROUND).left > 0)
+
+    def is_own(self, message: str) -> bool:
+        """Whether a message is one of our late prompts, which a host has reported as a turn."""
+        return hash(message.strip()) in self._sent
 
     def text(self, ask: Ask) -> str:
         return self._call(ask, str.strip)
@@ -67,6 +73,7 @@ class Asker:
         )
         self._jobs.renew()
         call, reply, failed = self._spending.begin(ask.cap, clicked=ask.clicked), ModelReply(""), True
+        self._sent.append(hash(request.prompt.strip()))
         try:
             reply = self._model.complete(request)
             if reply.cut_short:

@@ -1,22 +1,34 @@
 """The way in to learning."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from webui.calendar.calendar import Calendar
-from webui.core.catalogue import Language
+from webui.core.catalogue import Language, translate
+from webui.core.errors import Refusal
 from webui.host.model import Model
+from webui.learn import recent
 from webui.learn.background import Background
+from webui.learn.catch_up import CatchUp
+from webui.learn.committing import Desk
+from webui.learn.compaction import Compaction
+from webui.learn.consolidation import Consolidation, job_prefix
+from webui.learn.distilling import Distilling
+from webui.learn.insight.insight import Insight
+from webui.learn.intake import Intake
+from webui.learn.jobs import moment
 from webui.learn.material import day_start
 from webui.learn.queue import Queue
 from webui.learn.reflection import Reflections
 from webui.learn.spending import Cap
 from webui.learn.status import LearningStatus
-from webui.learn.turns import Turn
+from webui.learn.turns import Lane, Turn, Waiting
 from webui.recall.audit import Audit
 from webui.recall.lookup import Lookup
 from webui.search.index import Index
 from webui.store.caller import Caller
 from webui.store.contribution import Occasion, Section
+from webui.store.entry import new_id
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
 
@@ -28,17 +40,55 @@ class Learning:
         self, store: Store, index: Index, audit: Audit, lookup: Lookup, calendar: Calendar, model: Model | None
     ) -> None:
         self._store = store
-        self.background = Background(store, model)
-        self._queue = Queue(store)
-        self.reflections = Reflections(store, self.background, self._queue)
-        self.background.each_round(self.reflections.write_due)
+        self._lookup = lookup
+        self._queue = queue = Queue(store)
+        self._intake = Intake(store, queue)
+        self.background = background = Background(store, model)
+        self._catch_up = CatchUp(self._intake, background)
+        desk = Desk(store, audit, calendar)
+        self.reflections = Reflections(store, background, queue)
+        self.distilling = Distilling(desk, index, background)
+        background.each_round(lambda: background.attempt("tidying", self._tidy, every=timedelta(hours=1)))
+        background.each_round(self._catch_up.run_wanted)
+        background.each_round(Consolidation(desk, index, background, queue).run_due)
+        background.each_round(self.reflections.write_due)
+        background.each_round(Compaction(store, audit, background).run_due)
+        self.insight = Insight(store, index, lookup, background)
 
     def start(self) -> None:
         self.background.start()
 
     def close(self) -> None:
-        self.background.close()
-        self._queue.close()
+        for part in (self.background, self.insight, self._catch_up, self._queue):
+            part.close()
+
+    def take_turn(self, caller: Caller, turn: Turn) -> None:
+        store, workspace = self._store, caller.workspace
+        ended = _moment(turn.ended) or store.clock.now()
+        started = _moment(turn.started) or ended
+        if caller.off:
+            store.withheld.skip(caller.session, started, ended)
+            return
+        if caller.subagent or any(self.background.asker.is_own(message.text) for message in turn.messages):
+            return
+        self.insight.presence.note()
+        if not turn.messages and turn.reason == "completed":
+            store.faults.report("learning", translate("en", "learn.no_messages"))
+        elif not store.settings.current().auto_consolidate:
+            self._queue.pass_over(caller.session, started, workspace.shelf.name)
+        else:
+            lane = Lane(workspace.shelf.name, workspace.address, caller.provider)
+            waiting = Waiting(
+                lane, caller.session or new_id(), started, ended, "", "", turn.model or "", caller.exposed
+            )
+            self._intake.take(waiting, turn.messages)
+            self._catch_up.want(workspace, caller.provider)
+            self.background.wake()
+
+    def purge(self) -> None:
+        """Called after an erasure."""
+        self._queue.purge(self._store.withheld.holds_erased)
+        self.insight.purge()
 
     def status(self, workspace: Workspace | None = None) -> LearningStatus:
         store, queue, background = self._store, self._queue, self.background
@@ -63,23 +113,56 @@ class Learning:
             background=background.spending.today(Cap.BACKGROUND),
         )
 
-    def take_turn(self, caller: Caller, turn: Turn) -> None: ...
-
-    def purge(self) -> None:
-        """Called after an erasure."""
-
     def describe(self, workspace: Workspace, language: Language) -> list[str]:
         """Lines for the status."""
         return self.status(workspace).lines(language)
 
     def rescan(self, caller: Caller) -> str:
-        return ""
+        """Looks for missed turns now, and gives those that failed a fresh start."""
+        self._check_may_scan(caller)
+        shelf = caller.workspace.shelf.name
+        self._queue.retry(shelf)
+        self.background.jobs.forget(job_prefix(shelf))
+        count = self._catch_up.scan(caller.workspace, caller.provider)
+        self.background.wake()
+        return translate(caller.language, "learn.rescanned" if count else "learn.rescanned_none", count=count)
 
     def reset(self, caller: Caller) -> str:
-        return ""
+        """Forgets which turns were read, and reads them again. No entry is removed."""
+        self._check_may_scan(caller)
+        self._queue.forget_seen(caller.workspace.shelf.name, self._stands)
+        self._catch_up.rewind(caller.workspace.shelf.name)
+        return f"{translate(caller.language, 'learn.was_reset')} {self.rescan(caller)}"
 
     def briefing(self, occasion: Occasion) -> Sequence[Section]:
+        self._catch_up.want(occasion.workspace, occasion.provider)
         return []
 
     def news(self, occasion: Occasion) -> Sequence[Section]:
-        return []
+        settings = self._store.settings.current()
+        if not settings.recall_enabled or settings.review_automatic:
+            return []
+        items = recent.recall(self._store, self._queue, occasion)
+        return [Section("The user said in a recent session, newest first", items, share=6)] if items else []
+
+    def _check_may_scan(self, caller: Caller) -> None:
+        settings = self._store.settings.current()
+        if caller.off:
+            raise Refusal("tools.off")
+        if not settings.auto_consolidate:
+            raise Refusal("learn.status_disabled")
+        if not caller.provider and not settings.memory_provider:
+            raise Refusal("learn.rescan_needs_provider")
+
+    def _stands(self, entry_id: str) -> bool:
+        entry = self._lookup.find(entry_id)
+        return entry is not None and not entry.marks.trust.retired
+
+    def _tidy(self) -> None:
+        self._queue.expire()
+        self.background.jobs.prune()
+        self.background.spending.prune()
+
+
+def _moment(milliseconds: float | None) -> datetime | None:
+    return moment(milliseconds / 1000) if milliseconds else None

@@ -10,6 +10,7 @@ from webui.core.events import Change
 from webui.learn.jobs import moment
 from webui.learn.turns import Lane, Waiting
 from webui.search.terms import terms
+from webui.store.entry import Entry
 from webui.store.store import Store
 
 _SCHEMA = """
@@ -22,6 +23,7 @@ CREATE TABLE IF NOT EXISTS words (
     shelf TEXT, provider TEXT, term TEXT, turn INTEGER, PRIMARY KEY (shelf, provider, term, turn)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS words_turn ON words (turn);
 CREATE TABLE IF NOT EXISTS seen (session TEXT, started INTEGER, shelf TEXT, PRIMARY KEY (session, started));
+CREATE TABLE IF NOT EXISTS yields (session TEXT, started INTEGER, shelf TEXT, entry TEXT);
 CREATE TABLE IF NOT EXISTS tally (shelf TEXT, outcome TEXT, at REAL, turns INTEGER, written INTEGER, rejected INTEGER);
 """
 PATIENCE = timedelta(days=14)
@@ -73,6 +75,10 @@ class Queue:
         self._store.changes.publish(Change("learning", lane.shelf))
         return True
 
+    def pass_over(self, session: str, started: datetime, shelf: str) -> None:
+        """No catch-up will take this turn in, short of a reset."""
+        self._database.query("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (session, _milliseconds(started), shelf))
+
     def has_seen(self, session: str, started: datetime) -> bool:
         mark = (session, _milliseconds(started))
         return bool(self._database.query("SELECT 1 FROM seen WHERE session = ? AND started = ?", mark))
@@ -102,11 +108,12 @@ class Queue:
     def get(self, numbers: Sequence[int]) -> list[Waiting]:
         return self._turns(f"number IN ({slots(numbers)}) ORDER BY started", numbers)
 
-    def holding(self, lane: Lane, term: str, limit: int) -> list[int]:
-        """The latest turns in which the user said a term."""
+    def holding(self, lane: Lane, term: str, other_than: str, limit: int) -> list[int]:
+        """Of the latest turns in which the user said a term, those from other sessions."""
         rows = self._database.query(
-            "SELECT turn FROM words WHERE shelf = ? AND provider = ? AND term = ? ORDER BY turn DESC LIMIT ?",
-            (lane.shelf, lane.provider, term, limit),
+            "SELECT number FROM turns WHERE session != ? AND number IN"
+            " (SELECT turn FROM words WHERE shelf = ? AND provider = ? AND term = ? ORDER BY turn DESC LIMIT ?)",
+            (other_than, lane.shelf, lane.provider, term, limit),
         )
         return [row[0] for row in rows]
 
@@ -121,11 +128,16 @@ class Queue:
             (room, missed, *numbers),
         )
 
-    def finish(self, turns: Sequence[Waiting], written: int, rejected: int) -> None:
+    def finish(self, turns: Sequence[Waiting], written: Sequence[tuple[Entry, Waiting]], rejected: int) -> None:
+        shelf = turns[0].lane.shelf
         with self._database.transaction() as connection:
             _delete(connection, [turn.number for turn in turns])
-            self._note(connection, turns[0].lane.shelf, "done", len(turns), written, rejected)
-        self._store.changes.publish(Change("learning", turns[0].lane.shelf))
+            connection.executemany(
+                "INSERT INTO yields VALUES (?, ?, ?, ?)",
+                [(turn.session, _milliseconds(turn.started), shelf, entry.id) for entry, turn in written],
+            )
+            self._note(connection, shelf, "done", len(turns), len(written), rejected)
+        self._store.changes.publish(Change("learning", shelf))
 
     def discard(self, turns: Sequence[Waiting]) -> None:
         with self._database.transaction() as connection:
@@ -145,19 +157,22 @@ class Queue:
             _delete(connection, [row[0] for row in rows])
             for shelf in {row[1] for row in rows}:
                 self._note(connection, shelf, "expired", sum(row[1] == shelf for row in rows))
-            connection.execute("DELETE FROM seen WHERE started < ?", (_milliseconds(now - 2 * PATIENCE),))
+            for table in ("seen", "yields"):
+                connection.execute(f"DELETE FROM {table} WHERE started < ?", (_milliseconds(now - 2 * PATIENCE),))
             connection.execute("DELETE FROM tally WHERE at < ?", (limit,))
 
     def retry(self, shelf: str) -> None:
         self._database.query("UPDATE turns SET misses = 0, room = NULL WHERE shelf = ?", (shelf,))
 
-    def forget_seen(self, shelf: str) -> None:
-        """A catch-up will take these turns in again, but for those that still wait."""
-        self._database.query(
-            "DELETE FROM seen WHERE shelf = ?1 AND (session, started) NOT IN"
-            " (SELECT session, CAST(round(started * 1000) AS INTEGER) FROM turns WHERE shelf = ?1)",
-            (shelf,),
-        )
+    def forget_seen(self, shelf: str, stands: Callable[[str], bool]) -> None:
+        """A catch-up may take the turns in again, unless they still wait or gave an entry that no longer `stands`."""
+        given = self._database.query("SELECT session, started, entry FROM yields WHERE shelf = ?", (shelf,))
+        closed = [(session, started, shelf) for session, started, entry in given if not stands(entry)]
+        with self._database.transaction() as connection:
+            rows = connection.execute("SELECT session, started FROM turns WHERE shelf = ?", (shelf,)).fetchall()
+            closed += [(session, _milliseconds(_at(started)), shelf) for session, started in rows]
+            connection.execute("DELETE FROM seen WHERE shelf = ?", (shelf,))
+            connection.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", closed)
 
     def last_outcome(self, shelf: str | None) -> Outcome | None:
         rows = self._database.query(

@@ -128,7 +128,7 @@ class Reflections:
     def _write(
         self, file: MemoryFile, text: str, marks: Marks, author: Author, language: Language, before: str | None = None
     ) -> list[Entry]:
-        """Entries that no model may see or change are carried over. `before` is the text that was there at the start."""
+        """Carries over the entries that no model may see or change. `before` is the text at the job's start."""
         title = translate(language, "learn.digest_title" if marks.origin else "learn.reflection_title", day=file.day)
         fresh, settings = Document(file, "", parse("", file)), self._store.settings.current()
         fresh.set_text(text if text.lstrip().startswith("# ") else f"# {title}\n\n{text}")

@@ -1,0 +1,84 @@
+"""What memory already holds about a batch: shown to the model, and checked against what it proposes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from webui.core import files
+from webui.core.errors import StorageFault
+from webui.learn import material
+from webui.learn.likeness import sentences
+from webui.learn.progress import read_ledger
+from webui.search.index import Index
+from webui.search.query import Query
+from webui.store.entry import Entry, Layer
+from webui.store.screen import current
+from webui.store.store import Store
+from webui.store.workspaces import Workspace
+
+_NOTES_CHARS, _WORK_CHARS = 10_000, 3000
+_LATEST = 100
+# The files that an agent is given at its start, and repeats.
+_START_UP_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
+_START_UP_BYTES = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """The entries are screened. `conventions` are sentences of start-up files, which no model is sent."""
+
+    notes: Sequence[Entry]
+    steps: Sequence[Entry]
+    logged: Sequence[Entry]
+    conventions: Sequence[str]
+
+    @property
+    def listing(self) -> str:
+        return material.listing({"Notes": self.notes, "Progress": self.steps, "Already logged": self.logged})
+
+
+def known_about(
+    store: Store, index: Index, workspace: Workspace, texts: Sequence[str], days: Sequence[date], scale: float = 1
+) -> Known:
+    """`scale` shrinks it for a small model. Raises when the project's notes cannot be read, before a call is spent."""
+    store.read(workspace.shelf.notes)
+    shelves = store.shelves_for(workspace)
+    notes = {entry.id: entry for entry in store.readable(file for shelf in shelves for file in shelf.note_files())}
+    live = [entry for entry in notes.values() if not entry.marks.trust.retired]
+    latest = sorted(live, key=lambda entry: (entry.day or date.min, entry.line), reverse=True)[:_LATEST]
+    alike: list[list[Entry]] = []
+    if material.size_of(live) > _NOTES_CHARS * scale or len(live) > _LATEST:
+        names = tuple(shelf.name for shelf in shelves)
+        for text in texts:
+            hits = index.search(Query(text, store.today(), names, layers=(Layer.NOTES,), limit=5))
+            alike.append([notes[hit.entry.id] for hit in hits if hit.entry.id in notes])
+    ranked = chain(filter(None, chain.from_iterable(zip_longest(*alike))), latest)
+    ledger = read_ledger(store, workspace)
+    logged = [entry for day in sorted(set(days)) for entry in store.read(workspace.shelf.log(day))]
+    return Known(
+        _first(ranked, _NOTES_CHARS * scale),
+        _first(chain(ledger.doing, ledger.next, ledger.completed[-5:]), _WORK_CHARS * scale),
+        _first(reversed(logged), _WORK_CHARS * scale)[::-1],
+        list(_conventions(store, workspace)),
+    )
+
+
+def _first(entries: Iterator[Entry], chars: float) -> list[Entry]:
+    taken: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.id not in taken and (size := material.size_of([entry])) <= chars and (shown := current(entry)):
+            taken[entry.id] = shown
+            chars -= size
+    return list(taken.values())
+
+
+def _conventions(store: Store, workspace: Workspace) -> Iterator[str]:
+    folders = (store.home.dsh, *([Path(workspace.checkout)] if workspace.checkout else []))
+    for path in (folder / name for folder in folders for name in _START_UP_FILES):
+        with suppress(StorageFault, OSError):
+            if path.is_file() and path.stat().st_size <= _START_UP_BYTES:
+                text = files.read_text(path)[0]
+                yield from dict.fromkeys((*text.splitlines(), *sentences(text)))

@@ -1,0 +1,39 @@
+"""Whether one text says what another does, judged by wording alone."""
+
+import re
+
+from webui.search.terms import terms
+from webui.search.wordlists import PLAIN_CHARACTERS, PLAIN_WORDS
+
+_NEGATION = re.compile(r"\b(?:not|never|no|cannot|avoid|without|\w+n['’]t)\b|[不别勿禁没]|避免", re.I | re.ASCII)
+_NAME = re.compile(r"`[^`]+`|[\w./-]*(?:\d|\w[_./]\w|(?<=[a-z] )[A-Z]|[a-z][A-Z])[\w./-]*", re.ASCII)
+_SENTENCE = re.compile(r"\n+|(?<=[。！？；])|(?<=[.!?])\s+")
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for piece in _SENTENCE.split(text) if (sentence := piece.strip())]
+
+
+def words(text: str) -> frozenset[str]:
+    """Stems and single characters, which survive a change of word order."""
+    return frozenset(term for term in terms(text) if term.isascii() or len(term) != 2)
+
+
+def share(part: frozenset[str], whole: frozenset[str]) -> float:
+    return len(part & whole) / len(part) if part else 0.0
+
+
+def restates(said: frozenset[str], known: frozenset[str], least: float = 0.8) -> bool:
+    """Whether `said` adds next to nothing, and no number, to `known`."""
+    return share(said, known) >= least and not any(word[0].isdigit() for word in said - known)
+
+
+def keeps(merged: str, source: str, *, strictly: bool) -> bool:
+    """Whether a merged text holds a source's names, numbers and negation, and nearly all its words, or all."""
+    have = words(merged)
+    wanted = words(source) - words(" ".join(filter(str.isascii, PLAIN_WORDS))) - set(PLAIN_CHARACTERS)
+    return (
+        words(" ".join(_NAME.findall(source))) <= have
+        and bool(_NEGATION.search(source)) == bool(_NEGATION.search(merged))
+        and share(wanted, have) >= (1 if strictly else 0.85)
+    )

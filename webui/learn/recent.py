@@ -1,0 +1,68 @@
+"""Recalls what the user said in turns that still wait. Usually there is nothing to add."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+
+from webui.core.text import shorten
+from webui.learn.likeness import sentences
+from webui.learn.queue import Queue, recallable
+from webui.learn.retractions import Retractions
+from webui.learn.turns import Lane, Waiting
+from webui.search.question import Question
+from webui.search.terms import terms
+from webui.store.contribution import Item, Occasion, Why
+from webui.store.entry import hashed_id
+from webui.store.gate import junk_in
+from webui.store.guard import steers
+from webui.store.store import Store
+
+_TERMS, _TURNS_PER_TERM, _TURNS_READ, _SHOWN = 32, 50, 4, 2
+# A word that this many waiting turns share says nothing about any one of them.
+_COMMON = 12
+# An English word counts 1. A sentence needs most of a short message, or several words and a fair part of a long one.
+_ONE_WORD, _MOST, _SEVERAL_WORDS, _PART = 0.8, 0.5, 1.8, 0.3
+_SENTENCE_CHARS = 300
+_CHANGES_READ = 500
+
+
+def recall(store: Store, queue: Queue, occasion: Occasion) -> list[Item]:
+    """Only from other sessions of the same project and provider, newest first."""
+    lane = Lane(occasion.workspace.shelf.name, occasion.workspace.address, occasion.provider)
+    if not occasion.provider or not occasion.message or queue.is_empty(lane):
+        return []
+    weights = _weights(occasion.message, store.today())
+    total, scores = sum(weights.values()), Counter[int]()
+    for term in list(weights):
+        holders = queue.holding(lane, term, occasion.session, _TURNS_PER_TERM)
+        weights[term] *= 0.3 if len(holders) >= _COMMON else 1
+        scores.update(dict.fromkeys(holders, round(100 * weights[term])))
+    least = min(max(_ONE_WORD, _MOST * total), max(_SEVERAL_WORDS, _PART * total))
+    best = sorted((pair for pair in scores.items() if pair[1] >= 100 * least - 2), key=lambda pair: pair[::-1])
+    turns = queue.get([number for number, _ in best[-_TURNS_READ:]]) if best else []
+    found = [(turn, said) for turn in reversed(turns) for said in _best_of(turn, weights, least, occasion.message)]
+    if not found:
+        return []
+    retractions = Retractions.since(store, occasion.workspace, turns[0].started, _CHANGES_READ)
+    items = {
+        said: Item(hashed_id("said", said), said, f"{turn.started:%Y-%m-%d %H:%M}", Why.RECALL)
+        for turn, said in reversed(found)
+        if retractions.whole and not retractions.cover(said, said, turn.started)
+    }
+    return list(items.values())[::-1][:_SHOWN]
+
+
+def _weights(message: str, today: date) -> dict[str, float]:
+    question = Question.of(message, today)
+    content = {term: weight for term, weight in question.weights.items() if term not in question.plain}
+    return dict(sorted(content.items(), key=lambda pair: -pair[1])[:_TERMS])
+
+
+def _best_of(turn: Waiting, weights: dict[str, float], least: float, message: str) -> Iterator[str]:
+    """A short message whole, else its best sentence. A question tells nothing, nor does the message's own text."""
+    whole = [turn.user] if len(turn.user) <= _SENTENCE_CHARS and not turn.user.endswith(("?", "？")) else []
+    statements = [said for said in whole or sentences(recallable(turn.user)) if not said.endswith(("?", "？"))]
+    scored = [(sum(weights.get(term, 0) for term in set(terms(said))), at) for at, said in enumerate(statements)]
+    score, at = max(scored, default=(0, 0))
+    if score >= least - 0.02 and (said := statements[at]) not in message and not steers(said) and not junk_in(said):
+        yield shorten(said, _SENTENCE_CHARS)
