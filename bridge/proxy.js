@@ -24,7 +24,11 @@ export function mountProxy(ctx, child, words) {
 
 async function relay(child, request, response) {
   const gone = new AbortController()
-  response.on('close', () => gone.abort())
+  response.on('close', () => {
+    gone.abort()
+    // A refusal can come before the whole request has. The rest is read, or the browser's connection would stall.
+    request.unpipe().resume()
+  })
   const headers = without(NOT_SENT, request.headers)
   const outgoing = await child.open({ method: request.method, path: request.url, headers, signal: gone.signal })
   const slow = setTimeout(() => child.check(), 2000).unref()
@@ -36,7 +40,7 @@ async function relay(child, request, response) {
   const inner = `http://${outgoing.getHeader('host')}`
   if (returned.location?.startsWith(`${inner}/`)) returned.location = returned.location.slice(inner.length)
   response.writeHead(answer.statusCode, returned).flushHeaders()
-  pipeline(answer, response, () => request.resume())
+  pipeline(answer, response, () => {})
 }
 
 /** A page that tries again by itself, in the frame's language and colours. */

@@ -38,13 +38,17 @@ def page(browser, web):
         yield opened
 
 
+def show_notes(frame):
+    frame.locator("html[data-js-live] #tab-notes").click()
+    frame.locator("html[data-js-live] #tab-notes[aria-current=page]").wait_for()
+
+
 def test_a_rule_shows_in_the_open_panel_and_reaches_new_sessions_of_that_project_only(dsh, web, page):
     shop, blog = dsh.project("shop"), dsh.project("blog")
     web.add_workspace(page, shop)
     web.chat(page, "hello", "Hello to you.")
     tab = web.tab(page)
-    tab.get_by_role("link", name="Notes", exact=True).click()
-    expect(tab.locator("[aria-current=page]").first).to_have_text("Notes")
+    show_notes(tab)
     tab.locator("html").evaluate("() => { window.neverReloaded = true }")
 
     web.chat(page, "remember that we deploy through port 8443", Call("memory_note", content=RULE), "Noted that.")
@@ -68,7 +72,7 @@ def test_the_panel_follows_the_hosts_project_and_theme(dsh, web, page):
     for name, other in (("alpha", "beta"), ("beta", "alpha")):
         web.add_workspace(page, dsh.project(name))
         panel = web.panel(page)
-        panel.get_by_role("link", name="Notes", exact=True).click()
+        show_notes(panel)
         expect(panel.get_by_text(f"The {name} service")).to_be_visible()
         expect(panel.get_by_text(f"The {other} service")).to_have_count(0)
 
@@ -82,7 +86,7 @@ def test_a_slash_command_saves_without_the_model(dsh, web, page):
     web.chat(page, "hello", "Hello, wiki.")
     asked = len(dsh.model.chats)
     tab = web.tab(page)
-    tab.get_by_role("link", name="Notes", exact=True).click()
+    show_notes(tab)
     web.type(page, "/remember Pages are named in lower case.")
     expect(tab.get_by_text("Pages are named in lower case.")).to_be_visible()
     assert len(dsh.model.chats) == asked
@@ -90,6 +94,7 @@ def test_a_slash_command_saves_without_the_model(dsh, web, page):
 
 def test_the_settings_section_opens_and_escape_closes_it(web, page):
     section = web.settings(page)
+    section.locator("html[data-js-live]").wait_for()
     section.locator("input:visible").first.press("Escape")
     expect(page.get_by_role("dialog", name="Settings")).to_be_hidden()
 
@@ -105,8 +110,7 @@ def test_an_open_panel_stays_live_when_the_memory_process_is_replaced(dsh, web, 
     docs = dsh.project("docs")
     web.add_workspace(page, docs)
     panel = web.panel(page)
-    panel.get_by_role("link", name="Notes", exact=True).click()
-    expect(panel.locator("[aria-current=page]").first).to_have_text("Notes")
+    show_notes(panel)
     memory_process(web.process).kill()
     dsh.tool("memory_note", docs, content="Headings are in sentence case.")
     expect(panel.get_by_text("Headings are in sentence case.")).to_be_visible()
