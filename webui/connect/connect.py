@@ -1,56 +1,83 @@
 """The sources that are linked: a feed of their notes, and a search of their transcripts."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from webui.search.query import Hit, Query
-from webui.store.caller import Caller
-from webui.store.contribution import Occasion, Section
-from webui.store.entry import Entry, MemoryFile
+from webui.connect.discovery import Discovery
+from webui.connect.formats import FORMATS, dsh
+from webui.connect.linking import Linking
+from webui.connect.links import EVERY, Consent, Links, paths_of, targets_of
+from webui.connect.notes import LinkedNotes
+from webui.connect.sources import PERSONAL, shelf_name
+from webui.connect.transcripts import Transcripts
+from webui.connect.upkeep import Upkeep
+from webui.core.catalogue import translate
+from webui.core.events import Change
+from webui.store.contribution import Item, Occasion, Section
+from webui.store.entry import hashed_id
+from webui.store.project_root import identity
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
 
-
-class LinkedNotes:
-    def folders(self) -> Sequence[Path]:
-        return []
-
-    def files(self) -> Iterable[MemoryFile]:
-        return []
-
-    def file_at(self, path: Path) -> MemoryFile | None:
-        return None
-
-    def scan(self, file: MemoryFile) -> Sequence[Entry]:
-        return []
-
-
-class Transcripts:
-    def search(self, query: Query, caller: Caller) -> list[Hit]:
-        return []
-
-    def entry(self, entry_id: str, caller: Caller) -> Entry | None:
-        return None
+_TITLE = "Linked sources; memory_recall searches them"
+# What a line of a note takes beyond its text: its id, its brackets and its end.
+_LINE_CHARS = 16
 
 
 class Connect:
     def __init__(self, store: Store) -> None:
-        self.feed = LinkedNotes()
-        self.transcripts = Transcripts()
+        self._store = store
+        self._discovery = discovery = Discovery(store)
+        self.links = links = Links(store)
+        self.linking = Linking(store, links, discovery)
+        self.feed = LinkedNotes(store, links, discovery)
+        self.upkeep = Upkeep(store, links, discovery, also=self.feed.refresh)
+        self.transcripts = Transcripts(store, links, self.upkeep)
+        store.changes.subscribe(self._hear)
 
-    def start(self) -> None: ...
+    def start(self) -> None:
+        self.upkeep.start()
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self.upkeep.close()
+        self._discovery.close()
 
     def purge(self) -> None:
         """Called after an erasure."""
+        self.upkeep.purge()
 
     def shelves(self, workspace: Workspace) -> Sequence[str]:
-        """The linked shelves that join this project's automatic recall."""
-        return []
+        """The linked shelves that join this project's automatic recall: its own, and the user's that apply to it."""
+        consent = self.links.consent(workspace)
+        # This brings a change of links or settings to the index before the search that follows.
+        self.feed.sources(consent)
+        linked = self._linked(workspace, consent)
+        return tuple(dict.fromkeys(shelf_name(*each) for each in linked if FORMATS[each[0]].read))
 
     def briefing(self, occasion: Occasion) -> Sequence[Section]:
-        return []
+        """A line for each source, and none of its text."""
+        workspace = occasion.workspace
+        consent = self.links.consent(workspace)
+        linked = {shelf_name(*each): each[0] for each in self._linked(workspace, consent)}
+        notes = [each.format.id for each in self.feed.sources(consent) if each.shelf in linked]
+        chats = [name for name in linked.values() if FORMATS[name].talk and name != dsh.SESSIONS.id]
+        room, items = self._store.settings.current().external_injection_chars - len(f"## {_TITLE}\n"), []
+        for name in dict.fromkeys((*notes, *chats)):
+            text = f"{name}: {translate('en', f'connect.about_{name}')}"
+            if (room := room - len(text) - _LINE_CHARS) >= 0:
+                items.append(Item(hashed_id("link", name), text))
+        return [Section(_TITLE, items, share=1)] if items else []
 
     def news(self, occasion: Occasion) -> Sequence[Section]:
         return []
+
+    def _linked(self, workspace: Workspace, consent: Consent) -> Iterator[tuple[str, str]]:
+        """Pairs of a format and an owner."""
+        paths, targets = paths_of(workspace), targets_of(workspace)
+        for link in consent.links:
+            if link.owner in (EVERY, PERSONAL) and identity(link.target) in targets:
+                yield link.source, PERSONAL
+            yield from ((link.source, path) for path in paths if identity(link.owner) in (EVERY, identity(path)))
+
+    def _hear(self, change: Change) -> None:
+        if change.topic in ("links", "settings"):
+            self.upkeep.wake()

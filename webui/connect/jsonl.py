@@ -52,7 +52,7 @@ class Lines:
                 raise StorageFault("store.not_text", path=self.path)
             with self.path.open("rb") as raw:
                 raw.seek(self.position.offset)
-                yield from self._split(_frames(raw, self.position.skip) if self._is_packed else _chunks(raw))
+                yield from self._split(self._frames(raw) if self._is_packed else _chunks(raw))
         except OSError as error:
             raise StorageFault("store.unreadable", path=self.path, cause=error.strerror) from error
         except zstandard.ZstdError as error:
@@ -67,6 +67,21 @@ class Lines:
     @property
     def _is_packed(self) -> bool:
         return self.path.suffix in (".zst", ".zstd")
+
+    def _frames(self, raw: BinaryIO) -> Iterator[tuple[bytes, Position]]:
+        import zstandard
+
+        context, skip = zstandard.ZstdDecompressor(), self.position.skip
+        frame, offset, given, packed = context.decompressobj(), raw.tell(), 0, b""
+        while packed := packed or raw.read(_PACKED_BYTES):
+            chunk, packed = frame.decompress(packed), b""
+            if (cut := max(0, skip - given)) < len(chunk):
+                yield chunk[cut:], Position(offset, given + cut)
+            given += len(chunk)
+            if frame.eof:
+                packed = frame.unused_data
+                frame, offset, given, skip = context.decompressobj(), raw.tell() - len(packed), 0, 0
+        self.torn = raw.tell() > offset
 
     def _split(self, chunks: Iterator[tuple[bytes, Position]]) -> Iterator[bytes]:
         begun: list[bytes] = []
@@ -89,7 +104,7 @@ class Lines:
             self.position = after
             yield last
         else:
-            self.torn = size > 0 and not last.isspace()
+            self.torn |= size > 0 and not last.isspace()
 
 
 def parse(line: bytes) -> Record:
@@ -148,18 +163,3 @@ def moment(value: object) -> datetime | None:
 def _chunks(raw: BinaryIO) -> Iterator[tuple[bytes, Position]]:
     while chunk := raw.read(_PLAIN_BYTES):
         yield chunk, Position(raw.tell() - len(chunk))
-
-
-def _frames(raw: BinaryIO, skip: int) -> Iterator[tuple[bytes, Position]]:
-    import zstandard
-
-    context = zstandard.ZstdDecompressor()
-    frame, offset, given, packed = context.decompressobj(), raw.tell(), 0, b""
-    while packed := packed or raw.read(_PACKED_BYTES):
-        chunk, packed = frame.decompress(packed), b""
-        if (cut := max(0, skip - given)) < len(chunk):
-            yield chunk[cut:], Position(offset, given + cut)
-        given += len(chunk)
-        if frame.eof:
-            packed = frame.unused_data
-            frame, offset, given, skip = context.decompressobj(), raw.tell() - len(packed), 0, 0
