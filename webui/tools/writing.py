@@ -18,7 +18,7 @@ from webui.tools.reading import first_page
 
 
 class LogArguments(Arguments):
-    note: str = Field(description="What was done, in one or two sentences.")
+    note: str = Field(description="What was done, briefly.")
     date: Day | None = Field(default=None, description="YYYY-MM-DD")
     keys: Words = Field(default_factory=list)
 
@@ -26,7 +26,7 @@ class LogArguments(Arguments):
 class RuleArguments(Arguments):
     content: str
     action: Literal["append", "replace"] = Field(default="append", description="replace rewrites the whole file.")
-    replaces: str = Field(default="", description="Id of the entry that this one updates.")
+    replaces: str = Field(default="", description="Id of the entry it updates.")
     keys: Words = Field(default_factory=list, description="Search words, zh and en.")
     quote: str = Field(default="", description="The user's exact words.")
 
