@@ -24,7 +24,7 @@ _WAYS_OUT = ("DSH_MEMORY_", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEBUDDY_CONFIG
 def demo(port: int, no_open: bool) -> None:
     """Try the panels on invented memory. Needs no DSH and no key, and leaves nothing behind."""
     from webui.demo import script
-    from webui.demo.history import write_history
+    from webui.demo.history import hold_session, write_history
     from webui.tools.memory import Memory
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -38,7 +38,8 @@ def demo(port: int, no_open: bool) -> None:
         write_history(home, Clock().now())
         click.echo(translate(language, "overview.demo_started", folder=user), err=True)
         first = next(project for project in script.projects() if project.language == language)
-        run(Memory(home), port, browse=not no_open, query=urlencode({"cwd": user / first.folder}))
+        memory = Memory(home)
+        run(memory, port, browse=not no_open, query=urlencode(hold_session(memory, first)))
 
 
 COMMANDS: list[click.Command] = [demo]

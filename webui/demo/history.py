@@ -7,6 +7,9 @@ from itertools import groupby
 
 from webui.core.clock import Clock
 from webui.demo import script
+from webui.demo.narrator import Narrator
+from webui.learn.spending import Cap
+from webui.recall.context import Message
 from webui.store import revising
 from webui.store.entry import AUTOMATIC, PERSON, Actor, Author, Draft, Entry, Marks
 from webui.store.home import Home
@@ -33,6 +36,23 @@ def write_history(home: Home, now: datetime) -> None:
         player.play_user(script.user())
         for project in script.projects():
             player.play_project(project)
+    clock.moment = now
+    for project in script.projects():
+        if project.greeting:
+            with closing(Memory(home, clock, Narrator(project))) as memory:
+                workspace = memory.store.workspaces.resolve(str(home.user / project.folder))
+                memory.learning.insight.day(workspace, project.language)
+                memory.learning.background.finish()
+
+
+def hold_session(memory: Memory, project: script.Project) -> dict[str, str]:
+    """Sends the project's messages as a chat would. Returns the query that shows the panels beside that chat."""
+    place = {"cwd": str(memory.store.home.user / project.folder), "session": f"demo-{project.language}"}
+    visible: list[str] = []
+    for text in project.messages:
+        message = Message(cwd=place["cwd"], session=place["session"], message=text, visible=visible)
+        visible.append(memory.recall.note(memory.caller(message), message).id)
+    return place
 
 
 class Player:
@@ -60,6 +80,9 @@ class Player:
         workspace = self._store.workspaces.resolve(str(folder))
         shelf = workspace.shelf
         self._log(shelf, project.log)
+        if not project.log[-1].ago:
+            spending = self._memory.learning.background.spending
+            spending.end(spending.begin(Cap.CONSOLIDATION), failed=False, input_tokens=6200, output_tokens=540)
         self._notes(shelf, project.notes)
         self._notes(workspace.team, project.team)
         steps = [Draft(text, topic=heading) for heading, texts in project.progress.items() for text in texts]

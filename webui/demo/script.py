@@ -44,12 +44,17 @@ class Work(Part):
     lines: list[str]
     time: str = ""
     topic: str = ""
+    summary: str = ""
     by: Writer = "model"
 
 
 class Project(Part):
+    """With a `greeting`, its latest work has summaries too. Without, the Overview shows plain digests."""
+
     folder: str
     language: Language
+    greeting: str = ""
+    messages: list[str] = []
     notes: list[Note]
     log: list[Work]
     team: list[Note] = []

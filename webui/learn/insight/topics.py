@@ -24,8 +24,9 @@ from webui.store.store import Store
 from webui.store.workspaces import Workspace
 
 MOST_PROJECTS = 9
-_OWN_TOPICS = 7
-_OTHER_TOPICS = 4
+_OWN_TOPICS = 8
+_OTHER_TOPICS = 5
+_CANDIDATES = 10
 _READ_LINES = 20
 _FRESH = timedelta(days=1)
 
@@ -116,7 +117,7 @@ class Topics:
             path = workspaces.path_of(key := keys.pop())
             if not workspaces.is_off(other := Workspace(path, path, self._store.layout.project(key))):
                 chosen.append(other)
-        projects = [self._project(each, sizes, _OWN_TOPICS if each is workspace else _OTHER_TOPICS) for each in chosen]
+        projects = _trimmed([self._project(each, sizes) for each in chosen])
         plain = Atlas(projects, _nesting(chosen), len(keys))
         written = self._cache.get(name_of(language), Map)
         return _with_written(plain, written) if written else plain
@@ -141,7 +142,7 @@ class Topics:
         sources = {entry_id for each in (topics, links) for part in each for entry_id in part.entries}
         self._cache.put(name_of(language), Map(topics=topics, links=links), map(given.__getitem__, sources), erasures)
 
-    def _project(self, workspace: Workspace, sizes: dict[str, int], most: int) -> Project:
+    def _project(self, workspace: Workspace, sizes: dict[str, int]) -> Project:
         logs = self._digests.of(recent_logs(workspace, self._store.today()))
         notes = self._digests.of(shelf.notes for shelf in workspace.private)
         lines: list[Entry] = []
@@ -149,11 +150,11 @@ class Topics:
             if len(lines) < _READ_LINES:
                 lines += reversed(log.latest.entries[-5:])
         sample = lines[:_READ_LINES] + [entry for note in notes for entry in note.latest.entries[-_READ_LINES // 2 :]]
-        topics = _headed([*logs, *notes], most)
+        topics = _headed([*logs, *notes], _CANDIDATES)
         if len(topics) < 2:
-            topics += [topic for topic in _frequent(sample, most) if all(topic.label != t.label for t in topics)]
+            topics += [topic for topic in _frequent(sample, _OWN_TOPICS) if all(topic.label != t.label for t in topics)]
         size = sum(sizes.get(shelf.name, 0) for shelf in workspace.private)
-        return Project(workspace, size, logs[0].file.day if logs else None, topics[:most], sample)
+        return Project(workspace, size, logs[0].file.day if logs else None, topics, sample)
 
 
 def name_of(language: Language) -> str:
@@ -192,6 +193,16 @@ def _frequent(entries: Sequence[Entry], most: int) -> list[Topic]:
     return [Topic(word, len(holders[word]), holders[word][:4]) for word in ranked]
 
 
+def _trimmed(projects: Sequence[Project]) -> list[Project]:
+    """Topics that join projects come before a project's own."""
+    holders = Counter(topic.label.casefold() for project in projects for topic in project.topics)
+    trimmed = []
+    for at, project in enumerate(projects):
+        ranked = sorted(project.topics, key=lambda topic: holders[topic.label.casefold()] == 1)
+        trimmed.append(replace(project, topics=ranked[: _OTHER_TOPICS if at else _OWN_TOPICS]))
+    return trimmed
+
+
 def _nesting(workspaces: Sequence[Workspace]) -> list[Link]:
     links = []
     for at, inner in enumerate(workspaces):
@@ -212,10 +223,10 @@ def _with_written(plain: Atlas, written: Written[Map]) -> Atlas:
             for topic in written.value.topics
             if (cited := [written.sources[entry_id] for entry_id in topic.entries if place[entry_id] == at])
         ]
-        projects.append(replace(project, topics=topics[: _OTHER_TOPICS if at else _OWN_TOPICS] or project.topics))
+        projects.append(replace(project, topics=topics or project.topics))
     links = {frozenset((link.first, link.second)): link for link in plain.links}
     for link in written.value.links:
         first, second = map(place.get, link.entries)
         if first is not None and second is not None and first != second:
             links.setdefault(frozenset((first, second)), Link(first, second, link.label))
-    return Atlas(projects, list(links.values()), plain.more, written.at)
+    return Atlas(_trimmed(projects), list(links.values()), plain.more, written.at)
