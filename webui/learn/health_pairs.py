@@ -27,7 +27,8 @@ _EMPHASIS = re.compile(
 )
 _NUMBER = re.compile(r"(?<![\w.-])v?(\d+(?:[.:/-]\d+)*)", re.ASCII)
 _CHOICE = re.compile(
-    rf"(?:\b(?:uses?|using|prefers?|with|via|through|is|are|in|on|to|from) |[用是走为到在] ?)`?([^\s`,;，。；{UNSPACED}]+)",
+    rf"(?:\b(?:uses?|using|prefers?|with|via|through|is|are|in|on|to|from) |[用是走为到在] ?)"
+    rf"`?([^\s`,;，。；{UNSPACED}]+)",
     re.ASCII,
 )
 

@@ -134,7 +134,7 @@ class _Merger:
             result.present += 1
         elif successor in self._here:
             result.different += 1
-        elif successor in self._past.forgotten or withheld.holds_erased(entry.text):
+        elif successor in self._past.forgotten or withheld.holds_id(entry.id) or withheld.holds_erased(entry.text):
             result.withheld += 1
         elif gate.junk_in(entry.text):
             result.junk += 1

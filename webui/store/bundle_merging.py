@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from webui.store.entry import Actor, Entry, Layer, hashed_id
+from webui.store.entry import Actor, Entry, Layer
 from webui.store.ownership import Record, read_record
-from webui.store.project_root import identity, key_of
+from webui.store.project_root import distinct_key, identity
 from webui.store.store import Store
 
 # The name of a project's folder.
@@ -50,8 +50,7 @@ def folder_key(root: Path, key: str, record: Record | None) -> str:
     """Keys are lossy, so under another root the same one can belong to another project."""
     if record is None:
         return key
-    stem = key_of(record.path).encode()[:200].decode(errors="ignore")
-    distinct = f"{stem}{hashed_id(identity(record.path))}"
+    distinct = distinct_key(record.path)
     there = read_record(root / key)
     is_taken = there is not None and identity(there.path) != identity(record.path)
     return distinct if is_taken or (root / distinct).exists() else key

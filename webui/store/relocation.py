@@ -159,7 +159,7 @@ class _Copier:
                 return None
             if said in retired:
                 return replace(Draft.of(entry), marks=retired[said])
-            if store.withheld.holds_erased(entry.text):
+            if store.withheld.holds_id(entry.id) or store.withheld.holds_erased(entry.text):
                 return replace(Draft.of(entry), marks=replace(entry.marks, trust=Trust.DISPUTED))
             if entry.id in past.forgotten or said in past.reworded:
                 return replace(Draft.of(entry), marks=replace(entry.marks, trust=Trust.SUPERSEDED))

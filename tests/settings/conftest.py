@@ -1,0 +1,3 @@
+from tests.support.frame import browser, visit
+
+__all__ = ["browser", "visit"]
