@@ -9,6 +9,8 @@ export function start({ language, mark, open }) {
   const shown = new Map()
   let turn = 0
   let seenAt = 0
+  const style = Object.assign(document.createElement('link'), { rel: 'stylesheet', href: new URL('host.css', import.meta.url) })
+  if (open) document.head.append(style)
 
   function show(waiting) {
     const wanted = new Map(waiting.map((each) => [JSON.stringify(each), each]))
@@ -17,7 +19,7 @@ export function start({ language, mark, open }) {
       if (shown.has(key)) continue
       const act = (path) => () => ask(path, 'POST').then(() => shown.delete(key)).then(update)
       const buttons = Object.fromEntries(Object.entries(actions).map(([label, path]) => [label, act(path)]))
-      shown.set(key, toast(detail ? `${title} · ${detail}` : title, { actions: buttons, seconds: 0 }))
+      shown.set(key, toast([title, detail].filter(Boolean).join(open ? '\n' : ' · '), { actions: buttons, seconds: 0 }))
     }
   }
 
@@ -56,6 +58,7 @@ export function start({ language, mark, open }) {
     turn++
     stop()
     show([])
+    style.remove()
     inputs.forEach((type) => removeEventListener(type, greet, true))
   }
 }

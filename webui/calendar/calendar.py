@@ -51,6 +51,7 @@ class Calendar:
         self._store = store
         self._reminders = Reminders(store.home.data)
         self._sheet: Sheet | None = None
+        self._announced: list[tuple[str, str]] = []
         self._reading = threading.Lock()
         self._stopped = threading.Event()
         self._thread: threading.Thread | None = None
@@ -144,6 +145,7 @@ class Calendar:
         """Dismisses reminders on every page, for good or for some minutes."""
         until = self._store.clock.now() + timedelta(minutes=minutes) if minutes else None
         self._reminders.silence(keys, until)
+        self._announced = [pair for pair in self._announced if pair[0] not in keys]
         self._store.changes.publish(Change("reminder"))
 
     def briefing(self, occasion: Occasion) -> Sequence[Section]:
@@ -168,7 +170,6 @@ class Calendar:
 
     def _watch(self) -> None:
         """Looks at the clock every second: a timer set for later would be wrong after sleep or a change of zone."""
-        waiting: list[tuple[str, str]] = []
         view: object = None
         fault = ""
         while True:
@@ -176,8 +177,8 @@ class Calendar:
                 if hasattr(time, "tzset"):
                     time.tzset()
                 now = self._store.clock.now()
-                if (due := [(each.key, each.event.entry.text) for each in self.waiting()]) != waiting:
-                    waiting = due
+                if (due := [(each.key, each.event.entry.text) for each in self.waiting()]) != self._announced:
+                    self._announced = due
                     self._store.changes.publish(Change("reminder"))
                 before, view = view, (now.date(), self.sheet().overdue_count(now))
                 if before not in (None, view):
@@ -187,7 +188,7 @@ class Calendar:
                 if str(refusal) != fault:
                     self._store.faults.report("calendar", fault := str(refusal))
             # A file that cannot be read is read whole at each try.
-            if self._stopped.wait(_TICK_SECONDS * (10 if fault else 1)):
+            if self._stopped.wait(_TICK_SECONDS * (3 if fault else 1)):
                 return
 
 

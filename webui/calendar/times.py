@@ -51,7 +51,7 @@ def read_time(text: str, *, spoken: bool = False) -> tuple[time | None, time | N
     start = _time(first, _period(first) or (_period(last) if int(first["hour"]) <= 12 else ""), value, spoken)
     if start > end and not _period(first) and _period(last) and int(first["hour"]) <= 12:
         start = start.replace(hour=start.hour % 12)
-    elif start > end and not _period(last) and start.hour < 12 and end.hour < 12:
+    elif start > end and not _period(last) and start.hour < 12 and len(last["hour"]) == 1 and end.hour:
         end = end.replace(hour=end.hour + 12)
     return start, end if end != start else None
 
