@@ -74,10 +74,10 @@ class Home:
     def command(self, *arguments: str) -> list[str]:
         return [sys.executable, "-m", "webui", *arguments]
 
-    def run(self, *arguments: str) -> str:
+    def run(self, *arguments: str, check: bool = True) -> str:
         """Runs a `dsh-memory` command to its end."""
         options: dict[str, Any] = {"env": self.environment, "cwd": REPOSITORY, "encoding": "utf-8"}
-        return str(subprocess.run(self.command(*arguments), check=True, capture_output=True, **options).stdout)
+        return str(subprocess.run(self.command(*arguments), check=check, capture_output=True, **options).stdout)
 
 
 class Server:

@@ -139,6 +139,14 @@ def test_the_question_at_the_end_of_a_long_paste_is_heard(home):
     assert texts(home, f"{paste}\nwhere do kumquat jobs run?")[0] == "Kumquat jobs run on the ferret cluster."
 
 
+def test_a_half_typed_word_is_completed(home):
+    log(home, "2026-05-01", "Deployment of Postgres.", "Postgres again.", "Postgrest too.")
+    complete = home.memory.index.complete
+    assert complete("Postg") == ["postgr", "postgrest"]
+    assert complete("deploym") == ["deploy"]
+    assert complete("postgres") == complete("zzz") == complete("") == complete("网") == []
+
+
 def test_a_listing_pages_newest_first_and_the_counts_agree(home):
     log(home, "2026-05-01", "one", "two")
     log(home, "2026-05-03", "three")

@@ -45,4 +45,4 @@ def test_the_index_and_a_question_split_any_text_alike(text):
 def test_a_change_to_the_indexed_words_comes_with_a_new_index_version():
     listed = [sorted(wordlists.STOP_WORDS), wordlists.STOP_CHARACTERS, sorted(wordlists.BASE_FORMS.items())]
     source = Path(glossary.SOURCE).read_text(encoding="utf-8").partition("\n\n")[2]
-    assert (documents.VERSION, hashlib.sha256(f"{listed}{source}".encode()).hexdigest()[:8]) == (5, "b2152b14")
+    assert (documents.VERSION, hashlib.sha256(f"{listed}{source}".encode()).hexdigest()[:8]) == (6, "b2152b14")

@@ -20,7 +20,7 @@ from webui.store.entry import NO_MARKS, Entry, Kind, Layer, Marks, MemoryFile, S
 from webui.store.screen import screened
 
 # Raise it when the schema, the terms or the glossary change.
-VERSION = 5
+VERSION = 6
 # A slot is a file's number followed by the entry's place in it, so that neighbours differ by one.
 _PLACE_BITS = 22
 _TERMS, _MARKS = attrgetter("terms"), attrgetter("marks")
@@ -104,32 +104,37 @@ def entry_documents(
     file: MemoryFile, number: int, entries: Sequence[Entry], present: set[int]
 ) -> Iterator[tuple[int, tantivy.Document | None]]:
     """Each entry's fingerprint, with its document unless the fingerprint is among those `present`."""
-    source, owner, code = _file_record(file), shelf_number(file.shelf), shelf_code(file.shelf)
-    common, between_terms = f"entry shelf:{code} layer:{file.layer} scope:{file.scope}", f" {code}"
+    place: MemoryFile | None = None
     slot, section = number >> _PLACE_BITS << _PLACE_BITS, None
     # Notes and appointments stand alone. In other files a line goes on from the one before.
     is_narrative = file.scope is Scope.LINKED or file.layer not in (Layer.NOTES, Layer.CALENDAR)
     for raw in entries:
         slot += 1 if is_narrative and section == (raw.day, raw.topic) else 3
         section, trust, day = (raw.day, raw.topic), raw.marks.trust, _ordinal(raw.day)
-        entry = screened(raw)
-        record = b"%b\n%b" % (source, to_json([raw.id, trust] if entry is None else _entry_record(entry, day)))
-        fingerprint = digest(b"%d%b" % (slot, record))
+        # Another tool may keep the notes of several projects in one file.
+        if raw.file is not place:
+            place, source, code = raw.file, _file_record(raw.file), shelf_code(raw.file.shelf)
+            common, owner = f"entry shelf:{code} layer:{place.layer} scope:{place.scope}", shelf_number(place.shelf)
+        record = _entry_record(raw, day)
+        # Taken before screening, which costs more than all else that an unchanged entry needs.
+        fingerprint = digest(b"%d%d%d%b%b" % (slot, raw.hidden, raw.pointer, source, record))
         if fingerprint in present:
             yield fingerprint, None
             continue
+        if (entry := screened(raw)) is not raw:
+            record = b"null" if entry is None else _entry_record(entry, day)
         document = tantivy.Document()
         add_text, add_integer = document.add_text, document.add_integer
         add_integer("file", number)
         add_integer("print", fingerprint)
-        document.add_bytes("record", record)
+        document.add_bytes("record", b"%b\n%b" % (source, record))
         labels = f"id:{raw.id} retired:{raw.id}" if trust in _RETIRED else f"id:{raw.id}"
         if entry is not None:
             labels = f"{labels} {common} kind:{entry.marks.kind or (Kind.RULE if entry.is_rule else '')}"
             text = searchable_text(entry)
             add_text("terms", found := _index_terms(text))
-            add_text("local", found and code + found.replace(" ", between_terms))
-            add_text("shelf", file.shelf)
+            add_text("local", found and code + found.replace(" ", f" {code}"))
+            add_text("shelf", entry.file.shelf)
             add_integer("owner", owner)
             add_integer("slot", slot)
             add_integer("meaning", digest(text.encode()))
@@ -154,7 +159,7 @@ def file_of(document: tantivy.Document) -> MemoryFile:
 def entry_of(document: tantivy.Document) -> Entry | None:
     """None for an entry that is in the index only to be located."""
     source, _, rest = document["record"][0].partition(b"\n")
-    if len(record := from_json(rest)) == 2:
+    if (record := from_json(rest)) is None:
         return None
     identity, text, day, time, topic, marks, quote, line = record
     return Entry(identity, text, _file(source), _day(day), time, topic, _marks(marks), quote, line=line)
@@ -175,9 +180,9 @@ def _file_record(file: MemoryFile) -> bytes:
     return json.dumps([str(file.path), file.shelf, file.scope, file.layer, _ordinal(file.day), file.archived]).encode()
 
 
-def _entry_record(entry: Entry, day: int) -> list[object]:
+def _entry_record(entry: Entry, day: int) -> bytes:
     marks = None if entry.marks is NO_MARKS else [getattr(entry.marks, name) for name in Marks.__slots__]
-    return [entry.id, entry.text, day, entry.time, entry.topic, marks, entry.quote, entry.line]
+    return to_json([entry.id, entry.text, day, entry.time, entry.topic, marks, entry.quote, entry.line])
 
 
 @lru_cache(maxsize=2048)

@@ -4,6 +4,7 @@ import json
 import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import tantivy
@@ -34,11 +35,11 @@ class Embedding:
         self._cache = cache
         self._encoding = Encoding(model, name)
         self._small_talk: SmallTalk | None = None
-        self._banks: dict[str, Bank] = {}
-        self._missing: dict[str, deque[int]] = {}
-        self._changed: dict[int, str] = {}
+        self._banks: dict[int, Bank] = {}
+        self._missing: dict[int, deque[int]] = {}
+        self._changed: set[int] = set()
         self._changing = threading.Lock()
-        self._wanted: Sequence[str] = ()
+        self._wanted: Sequence[int] = ()
 
     @property
     def left(self) -> int:
@@ -49,9 +50,11 @@ class Embedding:
 
     def compare(self, text: str, shelves: Sequence[str] | None, patience: float) -> Comparison | None:
         """None when there is nothing to compare with, or the encoder does not answer in time."""
-        self._wanted = shelves or self._wanted
-        every = self._banks
-        banks = [bank for shelf in (list(every) if shelves is None else shelves) if (bank := every.get(shelf))]
+        if shelves is None:
+            banks = list(self._banks.values())
+        else:
+            self._wanted = numbers = list(map(documents.shelf_number, shelves))
+            banks = list(filter(None, map(self._banks.get, numbers)))
         if not banks or self._small_talk is None or self._encoding.backlog >= _BUSIEST:
             return None
         try:
@@ -60,30 +63,27 @@ class Embedding:
             return None
         return Comparison(vector, banks, self._small_talk)
 
-    def notice(self, files: dict[int, str]) -> None:
-        """Takes the numbers of changed files, each with its shelf."""
+    def notice(self, files: Sequence[int]) -> None:
+        """Takes the numbers of changed files."""
         with self._changing:
             self._changed.update(files)
 
     def survey(self) -> None:
         """Starts from the whole index. Vectors that are in the cache are only loaded."""
-        if self._small_talk is None:
-            lines = _SMALL_TALK.read_text(encoding="utf-8").splitlines()
-            self._small_talk = SmallTalk([self._encoding.encode(line, MESSAGE_TOKENS).result() for line in lines])
-        self._banks, self._missing, self.done = {}, {}, 0
+        lines = _SMALL_TALK.read_text(encoding="utf-8").splitlines()
+        self._small_talk = SmallTalk([self._encoding.encode(line, MESSAGE_TOKENS).result() for line in lines])
         for shelf, _ in self._shared.read(lambda snapshot: snapshot.searcher.terms_with_prefix("shelf", "")):
-            self._queue(shelf, documents.on_shelves([shelf]))
+            self._queue(documents.on_shelves([shelf]))
 
     def step(self) -> bool:
         """Does a little of the work, the newest entries of the shelves in use first. False when none is left."""
         self._encoding.check()
         with self._changing:
-            changed, self._changed = self._changed, {}
-        for shelf in set(changed.values()):
-            numbers = [number for number, place in changed.items() if place == shelf]
-            self._queue(shelf, documents.any_of("file", numbers).and_must_match(documents.on_shelves([shelf])))
-        shelf = next((shelf for shelf in (*self._wanted, *self._missing) if shelf in self._missing), "")
-        if not shelf:
+            changed, self._changed = self._changed, set()
+        if changed:
+            self._queue(documents.any_of("file", list(changed)).and_must_match(documents.label("entry")))
+        shelf = next((shelf for shelf in chain(self._wanted, self._missing) if shelf in self._missing), None)
+        if shelf is None:
             return False
         waiting = self._missing[shelf]
         batch = [waiting[place] for place in range(min(len(waiting), _ENCODED_AT_ONCE))]
@@ -106,21 +106,25 @@ class Embedding:
             del self._missing[shelf]
         return True
 
-    def _queue(self, shelf: str, entries: tantivy.Query) -> None:
-        def newest_first(snapshot: Snapshot) -> list[int]:
-            return snapshot.numbers("meaning", snapshot.best(entries, snapshot.count(entries) or 1, "moment"))
+    def _queue(self, entries: tantivy.Query) -> None:
+        def newest_first(snapshot: Snapshot) -> Iterable[tuple[int, int]]:
+            found = snapshot.best(entries, snapshot.count(entries) or 1, "moment")
+            return zip(snapshot.numbers("owner", found), snapshot.numbers("meaning", found), strict=True)
 
-        known = self._banks[shelf].known if shelf in self._banks else ()
-        meanings = [meaning for meaning in dict.fromkeys(self._shared.read(newest_first)) if meaning not in known]
-        missing = []
-        for start in range(0, len(meanings), _LOADED_AT_ONCE):
-            batch = meanings[start : start + _LOADED_AT_ONCE]
-            self._keep(shelf, vectors := self._cached(batch))
-            missing += [meaning for meaning in batch if meaning not in vectors]
-        if missing:
-            self._missing[shelf] = deque(dict.fromkeys([*missing, *self._missing.get(shelf, ())]))
+        by_shelf: dict[int, list[int]] = {}
+        for shelf, meaning in self._shared.read(newest_first):
+            if shelf not in self._banks or meaning not in self._banks[shelf].known:
+                by_shelf.setdefault(shelf, []).append(meaning)
+        for shelf, meanings in by_shelf.items():
+            missing = []
+            for start in range(0, len(meanings), _LOADED_AT_ONCE):
+                batch = meanings[start : start + _LOADED_AT_ONCE]
+                self._keep(shelf, vectors := self._cached(batch))
+                missing += [meaning for meaning in batch if meaning not in vectors]
+            if missing:
+                self._missing[shelf] = deque(dict.fromkeys([*missing, *self._missing.get(shelf, ())]))
 
-    def _keep(self, shelf: str, vectors: dict[int, bytes]) -> None:
+    def _keep(self, shelf: int, vectors: dict[int, bytes]) -> None:
         assert self._small_talk is not None
         bank = self._banks.get(shelf) or Bank(self._small_talk.width)
         if fresh := {meaning: vector for meaning, vector in vectors.items() if meaning not in bank.known}:

@@ -9,7 +9,7 @@ from webui.search.query import Hit, Query
 from webui.search.question import Question
 from webui.search.shared import Snapshot
 from webui.search.terms import tokens, word_terms
-from webui.store.entry import Entry, Trust
+from webui.store.entry import Entry, Scope, Trust
 
 _LONGEST_CHAIN = 8
 
@@ -20,12 +20,13 @@ def hits(snapshot: Snapshot, query: Query, question: Question, ranked: Iterable[
     def each() -> Iterator[Hit]:
         seen: set[str] = set()
         for candidate in ranked:
-            for entry in _with_successor(snapshot, query, documents.entry_of(candidate.document)):
+            found = _own_copy(snapshot, query, documents.entry_of(candidate.document))
+            for entry in _with_successor(snapshot, query, found):
                 if entry.id in seen or (not history and (entry.marks.trust.retired or entry.text in seen)):
                     continue
                 if entry.marks.trust.retired or not _is_retired_elsewhere(snapshot, entry):
                     seen.update((entry.id, entry.text))
-                    yield Hit(entry, candidate.score, _matched(entry.text, question))
+                    yield Hit(entry, candidate.score, matched(entry.text, question))
 
     return list(islice(each(), query.limit))
 
@@ -51,7 +52,17 @@ def _is_retired_elsewhere(snapshot: Snapshot, entry: Entry) -> bool:
     return any(documents.file_of(copy).shelf == entry.file.shelf for copy in copies)
 
 
-def _matched(text: str, question: Question) -> tuple[str, ...]:
+def _own_copy(snapshot: Snapshot, query: Query, entry: Entry | None) -> Entry | None:
+    """An imported entry has the id of its linked original, and stands in for it."""
+    if entry is None or entry.file.scope is not Scope.LINKED:
+        return entry
+    copies = pool.within(query, documents.label(f"id:{entry.id}"))
+    found = snapshot.best(copies.and_must_not_match(documents.label(f"scope:{Scope.LINKED}")), 1)
+    return documents.entry_of(snapshot.searcher.doc(found[0])) if found else entry
+
+
+def matched(text: str, question: Question) -> tuple[str, ...]:
+    """The question's words that `text` has, as it spells them."""
     telling = question.weights.keys() - question.plain or question.weights.keys()
     found = []
     for run, word in tokens(text[:2000]):
@@ -70,3 +81,6 @@ def _matched(text: str, question: Question) -> tuple[str, ...]:
         found.append(run[start:end])
     found = [word for word in found if word] or [term for term in sorted(telling) if len(term) == 1 and term in text]
     return tuple(dict.fromkeys(found))
+
+
+_matched = matched

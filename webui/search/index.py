@@ -85,6 +85,10 @@ class Index:
         """A page of what the query's filters allow, newest first, as a model may see it. Its text plays no part."""
         return self._read(query.shelves, lambda snapshot: tallies.listing(snapshot, query, offset))
 
+    def complete(self, prefix: str, limit: int = 3) -> list[str]:
+        """The commonest terms that a half-typed English word may be. None when it is a known word already."""
+        return self._read((), lambda snapshot: tallies.completions(snapshot, prefix, limit))
+
     def locate(self, entry_id: str) -> list[MemoryFile]:
         """Every file that holds the id, even as an entry that no model may see."""
         return self._read(None, lambda snapshot: tallies.files_with(snapshot, entry_id))

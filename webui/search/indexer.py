@@ -64,8 +64,8 @@ class Survey:
 
 class Indexer:
     def __init__(self, shared: SharedIndex, feeds: Sequence[Feed], changes: Changes) -> None:
-        # Hears of changed files by number, each with its shelf, whichever process indexed them.
-        self.follower: Callable[[dict[int, str]], None] = lambda files: None
+        # Hears of changed files by number, whichever process indexed them.
+        self.follower: Callable[[Sequence[int]], None] = lambda files: None
         self.unreadable: dict[int, tuple[MemoryFile, Refusal]] = {}
         self._shared = shared
         self._feeds = feeds
@@ -176,9 +176,9 @@ class Indexer:
 
     def _announce(self, jobs: Iterable[Job]) -> None:
         places: dict[tuple[Layer, str], None] = {}
-        files = {}
+        files = []
         for job in jobs:
-            files[job.number] = job.file.shelf
+            files.append(job.number)
             self._announced[job.number] = job.fingerprint
             places[job.file.layer, job.file.shelf] = None
             if job.gone:

@@ -62,7 +62,7 @@ class Semantic:
     def status(self) -> EmbeddingStatus:
         return self._status
 
-    def notice(self, files: dict[int, str]) -> None:
+    def notice(self, files: Sequence[int]) -> None:
         if (embedding := self._embedding) is not None and files:
             embedding.notice(files)
             self._wake.set()

@@ -8,6 +8,7 @@ import tantivy
 from webui.search import documents, pool
 from webui.search.query import Listing, Query
 from webui.search.shared import Snapshot
+from webui.search.terms import LONGEST_TERM, word_terms
 from webui.store.entry import Layer, MemoryFile
 
 
@@ -41,3 +42,14 @@ def by_day(snapshot: Snapshot, shelves: Sequence[str] | None, layer: Layer) -> d
         query = query.and_must_match(documents.any_of("shelf", list(shelves)))
     days = snapshot.searcher.aggregate(query, {"days": {"terms": {"field": "day", "size": 50_000}}})["days"]
     return {date.fromordinal(int(day["key"])): day["doc_count"] for day in days["buckets"] if day["key"]}
+
+
+def completions(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
+    prefix, searcher = prefix.lower()[:LONGEST_TERM], snapshot.searcher
+    whole = word_terms(prefix) if prefix.isascii() and prefix.isalnum() and len(prefix) > 1 else ()
+    if not whole or searcher.doc_freq("terms", whole[0]):
+        return []
+    found = [term for term, _ in searcher.terms_with_prefix("terms", prefix, limit=limit)]
+    # Terms are stems, so "deploym" has gone past the end of its own.
+    passed = (prefix[:end] for end in range(len(prefix) - 1, max(len(prefix) - 5, 3), -1))
+    return found or [term for term in passed if searcher.doc_freq("terms", term)][:1]
