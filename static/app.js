@@ -9,16 +9,19 @@ const { view } = root.dataset
 const framed = parent !== window
 const dialog = document.getElementById('dialog')
 const say = (type) => parent.postMessage({ type: `dsh-memory:${type}` }, location.origin)
-let picked, dropToast, dialogAddress
+const cwdOf = (url) => new URLSearchParams(url.search).get('cwd')
+const isElsewhere = (url) => url.pathname !== location.pathname || cwdOf(url) !== (cwdOf(location) ?? cwdOf(url))
+let picked, undo, dropToast, dialogAddress
 
 /** Within a panel only the content changes. In a frame, DSH's Back button is left alone. */
-export async function go(address, { replace = framed, top } = {}) {
+export async function go(address, { replace = framed, top, typed } = {}) {
   const url = new URL(address, location)
-  if (url.pathname !== location.pathname) return replace ? location.replace(url) : location.assign(url)
+  if (isElsewhere(url)) return replace ? location.replace(url) : location.assign(url)
   history[replace || url.href === location.href ? 'replaceState' : 'pushState'](null, '', url)
   root.toggleAttribute('data-js-busy', true)
   await refresh()
   root.toggleAttribute('data-js-busy', false)
+  if (!typed) all('form[data-filter]').forEach((form) => form.reset())
   if (top) scrollTo(0, 0)
   reveal()
 }
@@ -35,10 +38,10 @@ function reveal() {
   target?.focus({ preventScroll: true })
 }
 
-function announce(text, undo) {
+function announce(text, address) {
   dropToast?.()
-  const actions = undo && { [app.dataset.undo]: () => htmx.ajax('POST', undo, { source: app, swap: 'none' }) }
-  dropToast = toast(text, undo ? { actions, seconds: 12 } : {})
+  undo = address ? () => htmx.ajax('POST', address, { source: app, swap: 'none' }) : null
+  dropToast = toast(text, undo ? { actions: { [app.dataset.undo]: undo }, seconds: 12 } : {})
 }
 
 function complain({ request }, text) {
@@ -55,7 +58,7 @@ async function finish({ sourceElement, request }, news) {
   if (request.form?.matches('[data-draft], [data-reset]')) request.form.reset()
   if (dialog.contains(sourceElement)) dialog.close(document.forms.bulk?.reset())
   request.form?.removeAttribute('data-js-error')
-  if (news.go && new URL(news.go, location).pathname !== location.pathname) return go(news.go, keep('news', news))
+  if (news.go && isElsewhere(new URL(news.go, location))) return go(news.go, keep('news', news))
   if (news.message) announce(news.message, news.undo)
   if (news.go) go(news.go, { replace: true })
   await refreshOn()
@@ -115,20 +118,21 @@ function filter(event) {
   if (!form.checkValidity()) return
   const url = new URL(form.getAttribute('action'), location)
   for (const [name, value] of new FormData(form, event.submitter)) value ? url.searchParams.set(name, value) : url.searchParams.delete(name)
-  go(url, { replace: true })
+  go(url, { replace: true, typed: true })
 }
 for (const type of ['input', 'compositionend', 'submit']) addEventListener(type, filter)
 
 addEventListener('keydown', ({ key, target, ctrlKey, metaKey, isComposing }) => {
   if (isComposing) return
   if (key === 'Enter' && (ctrlKey || metaKey)) target.form?.requestSubmit()
+  if (key === 'z' && (ctrlKey || metaKey) && !target.matches('textarea, input')) undo?.()
   if (key !== 'Escape') return
   const [menu] = all('.menu[open]')
   if (menu) closeMenu(menu)
   else if (target.form?.matches(':not([data-js-dirty]):has([data-escape])')) target.form.querySelector('[data-escape]').click()
   else if (framed && !all('dialog[open]').length) say('escape')
 })
-addEventListener('popstate', () => refresh())
+addEventListener('popstate', () => go(location.href))
 
 function follow({ session, cwd, lang, theme, tokens }) {
   root.dataset.theme = theme
@@ -152,7 +156,7 @@ addEventListener('message', ({ origin, source, data }) => {
 /** DSH always opens the first panel. Someone who only glanced at the chat comes back to where they were. */
 function resume() {
   const place = recall(`place:${view}`)
-  const cwd = new URLSearchParams(location.search).get('cwd')
+  const cwd = cwdOf(location)
   if (framed && !document.referrer.includes('/memory/')) {
     const returns = place && recall(`host:${view}`)?.cwd === cwd && (place.dirty || Date.now() - place.at < 600_000)
     keep(`host:${view}`, { cwd })
@@ -180,6 +184,7 @@ listen((change) => {
   if (topic === 'online' && !(old && 'jsLive' in root.dataset)) refreshOn().then(() => (root.dataset.jsLive = ''))
 })
 
+if (!framed) import('./host.js').then(({ start }) => start({ language: () => root.lang }))
 settle()
 reveal()
 resume()

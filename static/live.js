@@ -24,9 +24,10 @@ async function fetchInto(region) {
   const text = await response?.text().catch(() => {})
   if (address !== addressOf(region) || !region.isConnected) return
   if (region === app ? !text?.includes('<div id="app"') : !response?.ok) {
-    if (region === app) return root.toggleAttribute('data-js-offline', true)
+    if (region === app) return setTimeout(refresh, 2000, app, root.toggleAttribute('data-js-offline', true))
     return region.replaceChildren(failure(text && response.status < 502 ? text : app.dataset.failed))
   }
+  if (region === app) root.removeAttribute('data-js-offline')
   const whole = region === app && { select: '#app', swap: 'outerMorph' }
   await htmx.swap({ text, target: region, sourceElement: region, swap: 'innerMorph', ...whole })
 }
@@ -38,7 +39,7 @@ export function refresh(region = app) {
   load.address = addressOf(region)
   load.again = true
   return (load.running ??= (async () => {
-    while (load.again) {
+    while (await load.again) {
       load.again = false
       await fetchInto(region).catch(console.error)
     }
@@ -74,5 +75,5 @@ export function settle() {
 }
 
 addEventListener('htmx:after:swap', settle)
-addEventListener('toggle', settle, true)
+addEventListener('toggle', ({ target }) => settle(target.matches('.menu[open]') && target.lastElementChild.scrollIntoView({ block: 'nearest' })), true)
 document.addEventListener('visibilitychange', () => document.hidden || (loads.get(app)?.address === '' ? refresh() : settle()))

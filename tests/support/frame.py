@@ -18,7 +18,7 @@ HOSTILE = (
     'b</b> [link](javascript:window.hacked=1) ![image](/memory/hacked.png) "><i id=hacked> {{7*7}}'
 )
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=int(os.environ.get("T", 20_000)))
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def visit(home, browser):
 
         def open_panel(panel="", *, width=1080, height=820, options=None, **query):
             page = stack.enter_context(new_page(browser, width=width, height=height, **options or {}))
-            page.set_default_timeout(20_000)
+            page.set_default_timeout(int(os.environ.get("T", 20_000)))
             page.on("pageerror", lambda error: problems.append(str(error)))
             page.on("console", hear)
             page.goto(home.address(panel, **query))
@@ -111,3 +111,14 @@ def words(page):
 
 def chinese_in(text):
     return re.findall(r"[\u4e00-\u9fff]+", text)
+
+
+def row(page, text):
+    return page.locator(".entry", has=page.locator(".prose", has_text=text))
+
+
+def choose(page, text, action):
+    """Picks an action from the menu of the entry with this text."""
+    menu = row(page, text).locator(".menu")
+    menu.locator("summary").click()
+    menu.get_by_text(action, exact=True).click()

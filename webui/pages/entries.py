@@ -15,6 +15,7 @@ from webui.core.masking import MARKER
 from webui.learn import progress
 from webui.pages import references
 from webui.pages.page import Page, get, post
+from webui.recall.lookup import links_in
 from webui.store import gate, revising
 from webui.store.entry import PERSON, Draft, Entry, Kind, Layer, Scope, Trust, new_id
 from webui.store.saving import Saved
@@ -143,7 +144,12 @@ def edit(page: Page) -> Response:
     draft = gate.admit(replace(Draft.of(entry), text=text, marks=marks), entry.text)
     batch = revising.revise(page.store, [entry], PERSON, lambda now: draft) if draft != Draft.of(entry) else ""
     is_masked = draft.text.count(MARKER) > text.count(MARKER)
-    return _end(page, page.t("notes.masked" if is_masked else "pages.saved"), batch, page.back(edit=None))
+    return _end(
+        page,
+        page.t("notes.masked" if is_masked else "pages.saved"),
+        batch,
+        f"{page.back(edit=None, entry=entry.id)}#e-{entry.id}",
+    )
 
 
 def show_details(page: Page) -> Response:
@@ -151,6 +157,7 @@ def show_details(page: Page) -> Response:
     return page.render(
         "entries/_details.html",
         entry=entry,
+        links={name: page.memory.lookup.follow(name, entry) for name in links_in(entry.text)[:10]},
         steps=page.store.history.of_entry(entry.id, 20),
         usage=page.memory.audit.usage([entry.id]).get(entry.id),
     )

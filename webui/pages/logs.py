@@ -39,7 +39,7 @@ def add(page: Page) -> Response:
     day = page.day("on") or store.today()
     draft = Draft(page.text("text"), topic=page.text("topic"))
     saved = save(store, page.workspace.shelf.log(day), [draft], PERSON, batch)[0]
-    go = page.back(day=None if day == store.today() else day, entry=saved.entry.id, page=None)
+    go = page.back(day=None if day == store.today() else day, entry=saved.entry.id, page=None, edit=None)
     return entries.report(page, saved, batch, go)
 
 

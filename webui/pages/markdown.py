@@ -28,6 +28,12 @@ def inline(text: str) -> Markup:
     return _rendered(_parser().parseInline(text))
 
 
+def plain(text: str) -> str:
+    """The words without their emphasis and code marks. Not HTML."""
+    pieces = (child for token in _parser().parseInline(text) for child in token.children or ())
+    return "".join(" " if piece.type.endswith("break") else piece.content for piece in pieces)
+
+
 def _rendered(tokens: list[Token]) -> Markup:
     for token in tokens:
         # An entry's headings are not the page's, and the policy forbids a cell's `style`.

@@ -49,14 +49,14 @@ def add(page: Page) -> Response:
     saved = save_note(page.store, shelf, draft, PERSON, batch)
     # The new note must be in sight, whatever the filters and the page were.
     unfiltered = {} if _filter(page).admits(saved.entry) else dict.fromkeys(("scope", "kind", "trust", "area", "q"))
-    return entries.report(page, saved, batch, page.back(entry=saved.entry.id, page=None, **unfiltered))
+    return entries.report(page, saved, batch, page.back(entry=saved.entry.id, page=None, edit=None, **unfiltered))
 
 
 def add_step(page: Page) -> Response:
     batch, stage = new_id(), progress.Stage(page.choice("stage", *progress.Stage))
     draft = Draft(page.text("text"))
     saved = progress.record(page.store, page.workspace, stage, draft, PERSON, page.language, batch=batch)
-    return entries.report(page, saved, batch)
+    return entries.report(page, saved, batch, page.back(entry=saved.entry.id, edit=None))
 
 
 def confirm(page: Page) -> Response:

@@ -8,6 +8,7 @@ from typing import cast
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from webui.calendar.grammar import read_event
 from webui.core.errors import Refusal
 from webui.core.text import one_line
 from webui.pages.page import Page, get, post
@@ -36,6 +37,7 @@ def show(page: Page) -> Response:
         capped=len(hits) == _HITS,
         fault=fault,
         excerpt=excerpt,
+        wording=_wording,
         project_name=partial(_project_name, page),
         reaches=REACHES,
         layers=LAYERS,
@@ -47,7 +49,11 @@ def ask(page: Page) -> Response:
     memory, search = page.memory, _search(page)
     answer = memory.learning.insight.answer(memory.searcher, page.caller, search, page.language)
     return page.render(
-        "search/_answer.html", answer=answer, question=search.text, project_name=partial(_project_name, page)
+        "search/_answer.html",
+        answer=answer,
+        question=search.text,
+        wording=_wording,
+        project_name=partial(_project_name, page),
     )
 
 
@@ -66,6 +72,12 @@ def excerpt(text: str, matched: Sequence[str]) -> list[str]:
     start = max(0, min(first - _LEAD_CHARS, len(text) - _EXCERPT_CHARS))
     end = start + _EXCERPT_CHARS
     return pattern.split(("…" if start else "") + text[start:end] + ("…" if end < len(text) else ""))
+
+
+def _wording(entry: Entry) -> str:
+    """A calendar line without the marks of its grammar."""
+    event = read_event(entry) if entry.file.layer is Layer.CALENDAR else None
+    return " · ".join(filter(None, (event.title, event.clock, event.location, event.note))) if event else entry.text
 
 
 def _project_name(page: Page, entry: Entry) -> str:

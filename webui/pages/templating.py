@@ -30,6 +30,7 @@ def environment() -> "Environment":
     made.globals["icon"] = _icon
     made.filters.update(
         markdown=markdown.blocks,
+        plain=markdown.plain,
         inline=markdown.inline,
         brief=lambda text, chars=80: shorten(one_line(text), chars),
         number="{:,}".format,
