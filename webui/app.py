@@ -26,8 +26,9 @@ def create_app(memory: Memory, token: str) -> Starlette:
         if not _is_api(request):
             return pages.show_refusal(request, refusal)
         # A person reads a command's reply, and a model or a program the others.
-        is_command = request.scope["path"].startswith("/memory/api/commands/")
-        language = memory.store.settings.lenient().language() if is_command else "en"
+        given = getattr(request.state, "given", None)
+        is_command = isinstance(given, api.CommandRequest)
+        language = memory.store.settings.lenient().language(given.lang or "") if given and is_command else "en"
         return JSONResponse({"error": refusal.message(language)}, refusal.status)
 
     def fail(request: Request, error: Exception) -> Response:

@@ -147,6 +147,11 @@ def test_remember_saves_a_verified_note_and_answers_in_the_users_language(home):
     assert "pnpm" in home.context(cwd="/p/blog")
 
 
+def test_a_command_is_refused_in_the_hosts_language(home):
+    with pytest.raises(Refused, match="请写出要记住的内容"):
+        home.command("remember", lang="zh")
+
+
 def test_memories_off_stops_one_session_until_it_is_on_again(home):
     home.save("Port 8443.")
     home.command("memories", "off", session="s")

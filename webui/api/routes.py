@@ -40,7 +40,7 @@ def _command(memory: Memory, request: CommandRequest, name: str) -> dict[str, An
 
 
 def _manifest(memory: Memory, request: Visit) -> dict[str, Any]:
-    return registry.manifest(memory.store.settings.lenient().language())
+    return registry.manifest(memory.store.settings.lenient().language(request.lang or ""))
 
 
 def _turn(memory: Memory, request: Turn) -> dict[str, Any]:
@@ -55,7 +55,8 @@ def _fault(memory: Memory, request: FaultReport) -> dict[str, Any]:
 
 def _route(path: str, model: type[M], answer: Callable[..., dict[str, Any]]) -> Route:
     def respond(request: Request, body: bytes) -> Response:
-        return JSONResponse(answer(request.app.state.memory, checked(model, body or b"{}"), **request.path_params))
+        request.state.given = given = checked(model, body or b"{}")
+        return JSONResponse(answer(request.app.state.memory, given, **request.path_params))
 
     async def endpoint(request: Request) -> Response:
         return await run_in_threadpool(respond, request, await request.body())

@@ -24,6 +24,7 @@ class Visit(BaseModel):
     origin: str | None = None
     parent: str | None = None
     provider: str | None = None
+    lang: str | None = None
     calls: list[ToolCall] = Field(default_factory=list)
 
 
@@ -53,7 +54,7 @@ class Caller:
             exposed=store.exposure.note_calls(session, visit.calls) or subagent,
             off=store.workspaces.is_off(workspace)
             or any(map(store.withheld.is_off, filter(None, (session, visit.parent)))),
-            language=store.settings.current().language(),
+            language=store.settings.current().language(visit.lang or ""),
         )
 
     @property

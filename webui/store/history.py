@@ -25,6 +25,7 @@ CREATE TABLE IF NOT EXISTS journal (
 CREATE INDEX IF NOT EXISTS journal_entry ON journal (entry);
 CREATE INDEX IF NOT EXISTS journal_batch ON journal (batch);
 CREATE INDEX IF NOT EXISTS journal_shelf ON journal (shelf, layer, number);
+CREATE INDEX IF NOT EXISTS journal_time ON journal (shelf, layer, at);
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, number INTEGER);
 CREATE INDEX IF NOT EXISTS files_number ON files (number);
 CREATE TABLE IF NOT EXISTS known (path TEXT, entry TEXT, data BLOB, PRIMARY KEY (path, entry));
@@ -112,7 +113,9 @@ class History:
         """Newest first. `after` is a step's number."""
         places = f"shelf IN ({slots(shelves)}) AND layer IN ({slots(layers)})"
         values = (*shelves, *layers, after, since.timestamp() if since else 0, limit)
-        return self._steps(f"{places} AND number > ? AND at >= ? ORDER BY number DESC LIMIT ?", values)
+        # A unary plus keeps SQLite off that column's index, so it walks only the steps that are asked for.
+        recent = "+number > ? AND at >= ?" if since else "number > ? AND +at >= ?"
+        return self._steps(f"{places} AND {recent} ORDER BY +number DESC LIMIT ?", values)
 
     def keep_lost(self, entries: Iterable[Entry], reason: str) -> None:
         with self._database.transaction() as connection:

@@ -15,7 +15,7 @@ from webui.store.caller import Caller
 from webui.store.entry import PERSON, Draft, Trust
 from webui.tools.definition import Arguments, Command, Day, Tool, command, tool
 from webui.tools.memory import Memory
-from webui.tools.writing import _told
+from webui.tools.writing import told
 
 _STAGES = {
     Stage.COMPLETED: "done|completed|已?完成",
@@ -57,7 +57,7 @@ def progress(memory: Memory, caller: Caller, arguments: ProgressArguments) -> st
     text = arguments.note.strip() or (moving.text if moving else "")
     language = language_for(store.settings.current(), text)
     saved = record(store, caller.workspace, arguments.stage, Draft(text), caller.author, language, moving)
-    return _told(saved, f"Put under {arguments.stage}")
+    return told(saved, f"Put under {arguments.stage}")
 
 
 @tool("memory_reflect")

@@ -94,7 +94,8 @@ def _listing(memory: Memory, caller: Caller, entries: Sequence[Entry], chars: in
     def place(entry: Entry) -> list[str]:
         file = entry.file
         if file.scope is Scope.LINKED:
-            return []
+            project = memory.searcher.project_of(entry)
+            return [] if project in ("user", caller.workspace.path) or project.startswith("?") else [f"of {project}"]
         what = "user" if file.scope is Scope.USER and file.layer is Layer.NOTES else file.layer
         elsewhere = file.scope is not Scope.USER and file.shelf not in own
         return [

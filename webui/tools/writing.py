@@ -46,7 +46,7 @@ def log_work(memory: Memory, caller: Caller, arguments: LogArguments) -> str:
     """Add a line to this project's daily log."""
     file = caller.workspace.shelf.log(arguments.date or memory.store.today())
     draft = Draft(arguments.note, Marks(keys=tuple(arguments.keys)))
-    return _told(save(memory.store, file, [draft], caller.author)[0], f"Logged for {file.day}")
+    return told(save(memory.store, file, [draft], caller.author)[0], f"Logged for {file.day}")
 
 
 @tool("memory_note")
@@ -87,7 +87,7 @@ def _note(memory: Memory, caller: Caller, shelf: Shelf, arguments: RuleArguments
     if saved.repeat and draft.quote:
         memory.audit.use([saved.entry])
     memory.audit.show([saved.entry], caller.session)
-    return _told(saved, f"Saved to {place}")
+    return told(saved, f"Saved to {place}")
 
 
 def _rewrite(memory: Memory, caller: Caller, shelf: Shelf, text: str) -> str:
@@ -119,7 +119,7 @@ def _own_entry(memory: Memory, caller: Caller, entry_id: str) -> Entry:
     return entry
 
 
-def _told(saved: Saved, done: str) -> str:
+def told(saved: Saved, done: str) -> str:
     entry = saved.entry
     reply = f"Already saved as {entry.id}; nothing added." if saved.repeat else f"{done} as {entry.id}."
     if saved.masked:
