@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tests.support.frame import HOSTILE, assert_inert, check, chinese_in, expect, live, toast, words
+from webui.core.events import Change
 
 # Headless Chromium shows no notification, so this records the ones that the page makes.
 NOTIFICATIONS = """
@@ -151,3 +152,18 @@ def test_a_reminder_reaches_every_open_page_and_notifies_once(diary, home, visit
     button(toast(page), "Done").click()
     expect(toast(other)).to_be_empty()
     assert diary.events[0].done
+
+
+def test_welcome_back_marks_the_sidebar_row_until_it_is_seen(home, visit):
+    page = visit("calendar")
+    with page.expect_response("**/overview/presence") as presence:
+        page.evaluate(
+            """async () => void (await import('/memory/static/host.js')).start({
+                language: () => 'en', open() {}, mark: (on) => (document.body.dataset.jsMarked = on)})"""
+        )
+    assert presence.value.ok
+    body = page.locator("body")
+    expect(body).to_have_attribute("data-js-marked", "false")
+    for data, marked in (({}, "true"), ({"seen": "yes"}, "false")):
+        home.store.changes.publish(Change("welcome", data=data))
+        expect(body).to_have_attribute("data-js-marked", marked)

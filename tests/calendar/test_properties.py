@@ -177,7 +177,7 @@ def test_any_words_are_read_or_refused_with_a_message(words):
     assert [event.title for event in sheet.by_id.values()] == ["Audit"]
 
 
-@given(st.dates(date(1971, 1, 1), date(2999, 12, 31)))
+@given(st.dates(date(1980, 1, 1), date(2999, 12, 31)))
 def test_a_date_in_any_spelling_is_that_day_or_none(day):
     y, m, d = day.year, day.month, day.day
     for heading in (f"{y}/{m}/{d}", f"{y}年{m}月{d}日", f"{day:%b} {d}, {y}", f"{day:%A}, {d} {day:%B} {y}"):

@@ -42,6 +42,7 @@ def test_lines_as_people_type_them(diary):
         "1. 【 】 １５：００ | Q1 | Audit | 地点: Room 3 | 提醒: 15 minutes before | 备注: bring figures |",
         "- 重要紧急 | 15:00:00 | Audit | 地点: Room 3 | 提醒: 15 minutes before\n  bring figures",
         "- [ ] 下午三点 Audit | 重要紧急 | 地点: Room 3 | 提醒: 15 minutes before | bring figures",
+        "- \u200b[ ] \x1b[31m15:00\x1b[0m | 重要紧急 | Audit | 地点: Room\xa03 | 提醒: 15 minutes before | bring figures",
         "15:00 | 重要紧急 | Audit | 地点: Room 3 | 提醒: 15 minutes before | bring figures",
     ):
         event = only(diary, f"## 2027-01-05\n{line}\n")
@@ -164,6 +165,14 @@ def test_an_unclear_time_keeps_its_day_and_names_the_cause(diary, written, cause
     event = only(diary, f"## 2027-01-05\n- [ ] {written} | 重要紧急 | Audit\n")
     assert (event.day, event.time, event.title) == (DAY, None, "Audit")
     assert "Line 2" in diary.listing() and cause in diary.listing()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_a_file_saved_on_windows_reads_the_same_and_keeps_its_encoding(diary, encoding):
+    text = f"# 日历与日程\r\n\r\n## 2027年1月5日\r\n{LINE}\r\n"
+    assert only(diary, text.encode(encoding)).plan == CLEAN
+    diary.add("续费域名", time="16:00")
+    assert diary.path.read_bytes().decode(encoding).startswith(f"{text}- [ ] 16:00 | 未分类 | 续费域名")
 
 
 def test_an_item_indented_by_mistake_is_pointed_out(diary):

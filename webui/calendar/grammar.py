@@ -12,6 +12,7 @@ from webui.calendar.times import LEADING, read_time
 from webui.core.errors import Refusal
 from webui.core.text import shorten
 from webui.store.entry import Entry
+from webui.store.gate import clean
 from webui.store.written_dates import find_date, plain
 
 # The file keeps the names that the JavaScript plugin reads, in either language.
@@ -47,6 +48,7 @@ _TYPED_BARS = re.compile(r"\\[\\|｜]|(?P<bar>[|｜│丨])")
 _ESCAPED = re.compile(r"\\([\\|｜])")
 _NO_TIME = re.compile(r"[-–—－:：\s]*|全天|整天|all[ -]?day|noon|midnight|中午", re.IGNORECASE)
 _LEADING_DATE = re.compile(r"\d{4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d\d?[日号]?(?!\d)")
+_INVISIBLE = re.compile(r"[\u200b\u2060]")
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 
 
@@ -92,6 +94,7 @@ def read_quadrant(text: str) -> Quadrant:
 def read_event(entry: Entry, *, listed: bool = True) -> Event | None:
     """None for an entry that is no item, such as a sentence. `listed` says that it stands behind a bullet."""
     line, _, below = entry.text.partition("\n")
+    line = _INVISIBLE.sub("", clean(line)).replace("\xa0", " ").strip()
     box = _BOX.match(line)
     line = line[box.end() :] if box else line
     day, problems = entry.day, list[Refusal]()
@@ -158,6 +161,7 @@ def write_plan(plan: Plan) -> str:
 
 def ticked(text: str, done: bool) -> str:
     """An entry's text with its box changed, and nothing else."""
+    text = _INVISIBLE.sub("", clean(text))
     box = _BOX.match(text)
     return f"[{'x' if done else ' '}] {text[box.end() :] if box else text}"
 

@@ -65,7 +65,7 @@ def find_date(text: str) -> tuple[date | None, str]:
         day = date(int(match["y"]), month, number)
     except ValueError as error:
         raise Refusal("calendar.date_impossible", value=value) from error
-    if not 1971 <= day.year <= 2999:
+    if not 1980 <= day.year <= 2999:
         raise Refusal("calendar.date_out_of_range", value=value)
     rest = f"{words[: match.start()]} {words[match.end() :]}".strip(" *_,:.()[]")
     if rest and any(form.search(rest) for form in _FORMS):
