@@ -107,11 +107,18 @@ class Background:
         self.spending.close()
 
     def _loop(self) -> None:
-        while not self._closing.wait(_SETTLING_SECONDS):
-            self._woken.clear()
+        while self._settle():
             self.round()
             if not self._closing.is_set():
                 self._woken.wait(_ROUND_SECONDS - _SETTLING_SECONDS)
+
+    def _settle(self) -> bool:
+        """Waits for a pause between turns, but not for ever. False once closing."""
+        for _ in range(_ROUND_SECONDS // _SETTLING_SECONDS):
+            self._woken.clear()
+            if self._closing.wait(_SETTLING_SECONDS) or not self._woken.is_set():
+                break
+        return not self._closing.is_set()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

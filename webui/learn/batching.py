@@ -13,7 +13,7 @@ SMALLEST_ROOM = 1000
 # What a turn keeps before it is left for the next batch instead. With no next batch today, the user's part keeps less.
 _ASSISTANT_FLOOR, _USER_FLOOR, _LAST_USER_FLOOR = 400, 12_000, 2000
 _GAP = "\n[…]\n"
-_LASTING = re.compile(
+LASTING = re.compile(
     r"\b(?:from now on|always|never|remember|must|decided?|decision|instead|switch(?:ed)?|moved? to|deadline|due)\b"
     r"|以后|今后|记住|必须|一律|不要|禁止|决定|改[用成为]|换成|截止",
     re.IGNORECASE | re.ASCII,
@@ -43,7 +43,7 @@ def abridged(text: str, chars: int) -> str:
         return text
     end, kept, left = chars // 4, [], chars // 2 - len(_GAP)
     for sentence in reversed(dict.fromkeys(sentences(text[end : len(text) - end]))):
-        if len(sentence) + len(_GAP) <= min(left, 400) and _LASTING.search(sentence):
+        if len(sentence) + len(_GAP) <= min(left, 400) and LASTING.search(sentence):
             kept.append(sentence)
             left -= len(sentence) + len(_GAP)
     end += max(0, left) // 2

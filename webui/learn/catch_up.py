@@ -81,7 +81,7 @@ class CatchUp:
                 # A fork may have inherited outside text.
                 exposed = store.exposure.note_calls(session.id, turn.calls) or session.seeded
                 if provider in (turn.provider, _ANY_PROVIDER) and self._is_in(turn.cwd, workspace):
-                    lane = Lane(workspace.shelf.name, workspace.address, turn.provider)
+                    lane = Lane.of(workspace, turn.provider)
                     waiting = Waiting(lane, session.id, turn.started, turn.ended, "", "", turn.model, exposed)
                     count += self._intake.take(waiting, turn.messages)
                 cursor = str(turn.cursor)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 from webui.core.clock import log_day
 from webui.core.errors import NotFound
@@ -101,7 +102,11 @@ class Consolidation:
         self._queue.narrow(batch, room, missed=missed and (len(batch) == 1 or batch[0].room == SMALLEST_ROOM))
 
     def _workspace(self, lane: Lane) -> Workspace:
-        return self._store.workspaces.resolve(lane.address)
+        found = self._store.workspaces.resolve(lane.address)
+        if lane.shelf in (shelf.name for shelf in found.private) or Path(lane.address).is_dir():
+            return found
+        # The project's folder has gone, and its path now leads to the project around it.
+        return Workspace(lane.address, lane.address, self._store.layout.project(lane.shelf))
 
 
 def _key(lane: Lane) -> str:

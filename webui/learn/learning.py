@@ -77,7 +77,7 @@ class Learning:
         elif not store.settings.current().auto_consolidate:
             self._queue.pass_over(caller.session, started, workspace.shelf.name)
         else:
-            lane = Lane(workspace.shelf.name, workspace.address, caller.provider)
+            lane = Lane.of(workspace, caller.provider)
             waiting = Waiting(
                 lane, caller.session or new_id(), started, ended, "", "", turn.model or "", caller.exposed
             )
@@ -88,6 +88,7 @@ class Learning:
     def purge(self) -> None:
         """Called after an erasure."""
         self._queue.purge(self._store.withheld.holds_erased)
+        self.reflections.purge()
         self.insight.purge()
 
     def status(self, workspace: Workspace | None = None) -> LearningStatus:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from webui.core.catalogue import Language, translate
 from webui.core.errors import Conflict
-from webui.core.masking import mask
+from webui.core.masking import MARKER, mask
 from webui.store import revising
 from webui.store.entry import Actor, Author, Draft, Entry, Trust, new_id
 from webui.store.saving import Saved, prepared
@@ -64,7 +64,7 @@ def record(
 ) -> Saved:
     """Puts a line at a stage. `moving`, or a line with the same text, leaves its old stage and keeps its id."""
     file, batch = moving.file if moving else workspace.shelf.progress, batch or new_id()
-    draft = prepared(store, file, draft, author)
+    given, draft = draft.text, prepared(store, file, draft, author)
     with store.edit(file, author, batch) as document:
         wanted = moving.text if moving else draft.text
         same = (e for e in document.entries if wanted in (e.text, mask(e.text)) and (not moving or e.id == moving.id))
@@ -88,7 +88,7 @@ def record(
         entry = document.put([replace(draft, topic=topic)])[0]
         done = [e for e in document.entries if stage_of(e) is Stage.COMPLETED and not e.protected and not e.hidden]
     revising.archive(store, done[:-_COMPLETED_KEPT], author, batch)
-    return Saved(entry)
+    return Saved(entry, masked=entry.text.count(MARKER) > given.count(MARKER))
 
 
 def _title(language: Language, stage: Stage) -> str:

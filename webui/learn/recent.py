@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
 
 from webui.core.text import shorten
+from webui.learn.batching import LASTING
 from webui.learn.likeness import sentences
 from webui.learn.queue import Queue, recallable
 from webui.learn.retractions import Retractions
@@ -20,25 +20,27 @@ from webui.store.store import Store
 _TERMS, _TURNS_PER_TERM, _TURNS_READ, _SHOWN = 32, 50, 4, 2
 # A word that this many waiting turns share says nothing about any one of them.
 _COMMON = 12
-# An English word counts 1. A sentence needs most of a short message, or several words and a fair part of a long one.
-_ONE_WORD, _MOST, _SEVERAL_WORDS, _PART = 0.8, 0.5, 1.8, 0.3
+# An English word counts 1. A sentence needs much of a short message, or several words and a part of a long one.
+_FEWEST, _MUCH, _SEVERAL, _PART = 1.1, 0.4, 1.6, 0.2
+# One word is enough for a short remark that sounds like a rule, such as "以后都用 pnpm".
+_ONE_WORD, _REMARK_CHARS = 0.8, 40
 _SENTENCE_CHARS = 300
 _CHANGES_READ = 500
 
 
 def recall(store: Store, queue: Queue, occasion: Occasion) -> list[Item]:
     """Only from other sessions of the same project and provider, newest first."""
-    lane = Lane(occasion.workspace.shelf.name, occasion.workspace.address, occasion.provider)
+    lane = Lane.of(occasion.workspace, occasion.provider)
     if not occasion.provider or not occasion.message or queue.is_empty(lane):
         return []
-    weights = _weights(occasion.message, store.today())
-    total, scores = sum(weights.values()), Counter[int]()
+    question = Question.of(occasion.message, store.today())
+    weights, total, scores = _weights(question), sum(question.weights.values()), Counter[int]()
     for term in list(weights):
         holders = queue.holding(lane, term, occasion.session, _TURNS_PER_TERM)
         weights[term] *= 0.3 if len(holders) >= _COMMON else 1
         scores.update(dict.fromkeys(holders, round(100 * weights[term])))
-    least = min(max(_ONE_WORD, _MOST * total), max(_SEVERAL_WORDS, _PART * total))
-    best = sorted((pair for pair in scores.items() if pair[1] >= 100 * least - 2), key=lambda pair: pair[::-1])
+    least = min(max(_FEWEST, _MUCH * total), max(_SEVERAL, _PART * total))
+    best = sorted((pair for pair in scores.items() if pair[1] >= 100 * _ONE_WORD), key=lambda pair: pair[::-1])
     turns = queue.get([number for number, _ in best[-_TURNS_READ:]]) if best else []
     found = [(turn, said) for turn in reversed(turns) for said in _best_of(turn, weights, least, occasion.message)]
     if not found:
@@ -52,8 +54,7 @@ def recall(store: Store, queue: Queue, occasion: Occasion) -> list[Item]:
     return list(items.values())[::-1][:_SHOWN]
 
 
-def _weights(message: str, today: date) -> dict[str, float]:
-    question = Question.of(message, today)
+def _weights(question: Question) -> dict[str, float]:
     content = {term: weight for term, weight in question.weights.items() if term not in question.plain}
     return dict(sorted(content.items(), key=lambda pair: -pair[1])[:_TERMS])
 
@@ -64,5 +65,7 @@ def _best_of(turn: Waiting, weights: dict[str, float], least: float, message: st
     statements = [said for said in whole or sentences(recallable(turn.user)) if not said.endswith(("?", "？"))]
     scored = [(sum(weights.get(term, 0) for term in set(terms(said))), at) for at, said in enumerate(statements)]
     score, at = max(scored, default=(0, 0))
-    if score >= least - 0.02 and (said := statements[at]) not in message and not steers(said) and not junk_in(said):
+    said = statements[at] if statements else ""
+    is_enough = score >= (_ONE_WORD if len(said) <= _REMARK_CHARS and LASTING.search(said) else least)
+    if is_enough and said not in message and not steers(said) and not junk_in(said):
         yield shorten(said, _SENTENCE_CHARS)

@@ -1,6 +1,6 @@
 """A day's results, lessons and next steps, written once the day is over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
@@ -18,9 +18,9 @@ from webui.learn.jobs import Deferred, JobState
 from webui.learn.progress import read_ledger
 from webui.learn.queue import Queue
 from webui.learn.replies import BadReply
-from webui.store import gate, rendering
+from webui.store import gate, rendering, revising
 from webui.store.document import Document
-from webui.store.entry import AUTOMATIC, Author, Draft, Entry, Kind, Layer, Marks, MemoryFile, Trust
+from webui.store.entry import AUTOMATIC, PERSON, Author, Draft, Entry, Kind, Layer, Marks, MemoryFile, Trust
 from webui.store.parser import parse
 from webui.store.screen import current
 from webui.store.store import Store
@@ -49,6 +49,8 @@ class Reflections:
         self._store = store
         self._background = background
         self._queue = queue
+        self._surveyed: tuple[date, int] | None = None
+        self._owed: list[tuple[Workspace, date]] = []
 
     def generate(self, workspace: Workspace, day: date, language: Language) -> None:
         """For a person's click: passes the cap and replaces what is there. With no model, a digest is written now."""
@@ -76,32 +78,46 @@ class Reflections:
         language = language_for(self._store.settings.current(), text)
         return self._write(file, text, Marks(), author, language)
 
-    def write_due(self) -> None:
-        if self._store.settings.current().reflect_enabled and self._background.asker.may_ask():
-            self._background.attempt(
-                f"reflections {self._store.today()}", self._write_missing, every=timedelta(hours=1)
-            )
+    def purge(self) -> None:
+        """A digest copies log lines under ids of its own, and a model may have copied them too."""
+        store = self._store
+        for file in (file for shelf in store.layout.shelves() for file in shelf.reflections()):
+            written = [entry for entry in store.readable([file]) if entry.marks.auto]
+            if written and store.withheld.holds_erased(material.text_of(written)):
+                copies = [entry for entry in written if store.withheld.holds_erased(entry.text)]
+                revising.forget(store, copies, PERSON)
+                store.history.purge(entry.id for entry in copies)
 
-    def _write_missing(self) -> None:
-        store, today = self._store, self._store.today()
-        consolidating = store.settings.current().auto_consolidate
-        waiting = {backlog.lane.shelf: backlog.oldest for backlog in self._queue.backlogs()} if consolidating else {}
-        for workspace in store.workspaces.all():
-            for day in (today - timedelta(back) for back in range(_DAYS_BACK, 0, -1)):
-                oldest = waiting.get(workspace.shelf.name)
-                # Yesterday's last turns get a day to reach the log first.
-                is_early = oldest is not None and oldest < material.day_start(store, today) and (today - day).days == 1
-                if (
-                    not is_early
-                    and workspace.shelf.log(day).path.exists()
-                    and not store.workspaces.is_off(workspace)
-                    and self._is_missing(workspace, day)
-                    and self._log(workspace, day)
-                ):
-                    work = partial(self._reflect, workspace, day, None, clicked=False)
-                    # Once only, so that a reflection which the user deletes stays deleted.
-                    self._background.attempt(_key(workspace, day), work, every=timedelta(days=_DAYS_BACK + 1))
-                    self._background.jobs.renew()
+    def write_due(self) -> None:
+        store, background = self._store, self._background
+        if not store.settings.current().reflect_enabled or not background.asker.may_ask():
+            return
+        # Looking through every project is too much for each round.
+        if self._surveyed != (hour := (store.today(), store.clock.now().hour)):
+            self._surveyed, self._owed = hour, list(self._recent_days())
+        self._owed = [(workspace, day) for workspace, day in self._owed if self._is_owed(workspace, day)]
+        consolidating = self._owed and store.settings.current().auto_consolidate
+        start = material.day_start(store, store.today())
+        for workspace, day in self._owed:
+            # Yesterday's last turns get a day to reach the log first.
+            is_yesterday = (store.today() - day).days == 1
+            if not (consolidating and is_yesterday and self._queue.count_before(workspace.shelf.name, start)):
+                work = partial(self._reflect, workspace, day, None, clicked=False)
+                background.attempt(_key(workspace, day), work, every=timedelta(_DAYS_BACK + 1))
+
+    def _recent_days(self) -> Iterator[tuple[Workspace, date]]:
+        days = [self._store.today() - timedelta(back) for back in range(1, _DAYS_BACK + 1)]
+        workspaces = self._store.workspaces.all()
+        return ((each, day) for day in days for each in workspaces if each.shelf.log(day).path.exists())
+
+    def _is_owed(self, workspace: Workspace, day: date) -> bool:
+        """Once only, so that a reflection which the user deletes stays deleted."""
+        return (
+            self.state(workspace, day).done_at is None
+            and not self._store.workspaces.is_off(workspace)
+            and self._is_missing(workspace, day)
+            and bool(self._log(workspace, day))
+        )
 
     def _reflect(self, workspace: Workspace, day: date, language: Language | None, *, clicked: bool) -> None:
         store, settings, file = self._store, self._store.settings.current(), workspace.shelf.reflection(day)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from webui.store.caller import Visit
+from webui.store.workspaces import Workspace
 
 _LAST_MILLISECOND = 32_503_680_000_000
 
@@ -34,6 +35,11 @@ class Lane:
     shelf: str
     address: str
     provider: str
+
+    @classmethod
+    def of(cls, workspace: Workspace, provider: str) -> "Lane":
+        """The address is the main checkout's, since a worktree may be gone before its turns are read."""
+        return cls(workspace.shelf.name, workspace.path or workspace.address, provider)
 
 
 @dataclass(frozen=True, slots=True)
