@@ -110,6 +110,15 @@ export class Child {
     if (this.#run.serving) this.#sendFault(message)
   }
 
+  /** Registers something under a name. A name that is taken is a fault, and costs only that one tool or command. */
+  claim(name, register) {
+    try {
+      return register()
+    } catch (error) {
+      this.report(`DSH refused ${name}; another plugin may have that name. ${error.message}`)
+    }
+  }
+
   #sendFault(message) {
     this.post('fault', { message }).then(
       () => this.#faults.delete(message),

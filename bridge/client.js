@@ -95,7 +95,9 @@ window.__ModuleLoader__.load({
         return () => removeEventListener('message', listen)
       }, [onEscape])
 
-      const style = { display: 'block', flex: 1, width: '100%', height: '100%', border: 0 }
+      // The settings dialog's own buttons sit right above its section.
+      const padding = view === 'settings' ? '12px 0 0' : 0
+      const style = { display: 'block', flex: 1, width: '100%', height: '100%', boxSizing: 'border-box', padding, border: 0 }
       return h('iframe', { ref: frame, src, title: host.word('title'), 'data-dsh-memory': view, onLoad: tell, style })
     }
 
@@ -104,7 +106,7 @@ window.__ModuleLoader__.load({
       const dot = { cx: 13, cy: 3, r: 3, fill: 'var(--dsw-alias-state-error-primary)', 'data-dsh-memory-mark': '' }
       return h(
         'svg',
-        { width: size, height: size, viewBox: '0 0 16 16', 'aria-hidden': true },
+        { width: size, height: size, viewBox: '0 0 16 16', 'aria-hidden': true, style: { flex: 'none' } },
         h('rect', { ...line, x: 2.6, y: 1.6, width: 10.8, height: 12.8, rx: 2 }),
         h('path', { ...line, d: 'M5.6 1.6v5.6l1.7-1.3L9 7.2V1.6M5.6 11.2h4.8' }),
         marked && h('circle', dot),
@@ -127,6 +129,11 @@ window.__ModuleLoader__.load({
           const guide = [{ id: ID, order: 50, title: label, description: () => host.word('description'), icon: Icon }]
           scope.effect(() => scope.sidebarRightTabs.register({ id: TAB, kind: ID, title: label, guide }))
           fill('sidebar.right.pane.tab', { key: TAB }, ({ sessionId }) => h(Frame, { host, view: 'tab', sessionId }))
+          // DSH keeps the title that a tab had when it was opened.
+          fill('sidebar.right.pane.tab.title', { key: TAB }, () => [
+            h(Icon, { key: 'icon' }),
+            useSyncExternalStore(host.subscribe, label),
+          ])
           const { Button, Tooltip } = require('@deepseek-ai/dsh-client-ui-primitives')
           const onClick = guarded(() => scope.sidebarRight.openTab(ID))
           fill('conversation.session.header.utilities', { id: ID, order: 20 }, () => {
@@ -159,10 +166,24 @@ window.__ModuleLoader__.load({
       })
     }
 
+    /** Slash commands are answered in DSH's process, which does not know the browser's language. */
+    function shareLanguage(ctx, host) {
+      const share = () => fetch(`memory/language?lang=${host.language()}`, { method: 'POST' }).catch(() => {})
+      ctx.on('locale/change', () => void share())
+      // A restarted DSH has forgotten it.
+      ctx.on('connection/reset', () => void share())
+      share()
+    }
+
     const start = guarded((ctx) => {
       const host = watchHost(ctx)
       fillSlots(ctx, host)
-      ctx.effect(() => startReminders(ctx, host))
+      shareLanguage(ctx, host)
+      let stopReminders = ctx.effect(() => startReminders(ctx, host))
+      ctx.on('locale/change', () => {
+        stopReminders()
+        stopReminders = ctx.effect(() => startReminders(ctx, host))
+      })
     })
     // A service named in the plugin's own `inject` would take DSH Web down with it if a later DSH dropped it.
     return { apply: guarded((ctx) => ctx.inject(['slots', 'sessions', 'locale', 'theme'], start)) }

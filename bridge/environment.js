@@ -24,5 +24,6 @@ export function childEnvironment(ctx) {
     const own = launch?.get(name)?.source === 'project-env' ? launch.getFrom(name, ['user-env'])?.value : value
     if (own !== undefined) passed[name] = own
   }
-  return { ...passed, PYTHONIOENCODING: 'utf-8' }
+  // Windows would otherwise look for `git` in the launch folder first, which may be a cloned repository.
+  return { ...passed, PYTHONIOENCODING: 'utf-8', NoDefaultCurrentDirectoryInExePath: '1' }
 }

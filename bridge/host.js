@@ -2,6 +2,7 @@
 // A rejection that escapes from here would end all of DSH, so every promise that is not returned is caught.
 import { readFileSync } from 'node:fs'
 import { Child } from './child.js'
+import { offerCommands } from './commands.js'
 import { childEnvironment } from './environment.js'
 import { listenForModelCalls } from './model.js'
 import { mountProxy } from './proxy.js'
@@ -31,50 +32,39 @@ export async function apply(ctx, config) {
     listener.close()
     await child.stop()
   })
-  mountProxy(ctx, child, installed.words)
+  const offer = offerCommands(ctx, child, sessions)
+  mountProxy(ctx, child, installed.words, (lang) => {
+    sessions.language = lang
+    child.manifest
+      .then(() => child.post('manifest', { lang }))
+      .then(({ commands }) => sessions.language === lang && offer(commands))
+      .catch(() => {})
+  })
   child.start()
 
   // Tools that arrive after a session's first request void the provider's cache, so DSH's start waits for them.
   const registered = child.manifest
-    .then((manifest) => disposed || register(ctx, manifest, sessions, child))
+    .then((manifest) => {
+      if (disposed) return
+      register(ctx, manifest, sessions, child)
+      offer(manifest.commands)
+    })
     .catch((error) => child.report(`The memory tools could not be registered: ${error.message}`))
   await within(options.startMs, Promise.race([registered, child.firstFailure]))
 }
 
-function register(ctx, { section, tools, commands }, sessions, child) {
-  const each = (items, add) => {
-    for (const item of items) {
-      try {
-        add(item)
-      } catch (error) {
-        child.report(`DSH refused ${item.name}; another plugin may have that name. ${error.message}`)
-      }
-    }
-  }
-
+function register(ctx, { section, tools }, sessions, child) {
   ctx.systemPrompt.section({ name, order: SECTION_ORDER, text: section, interpolate: false })
-  each(tools, (tool) =>
-    ctx.tools.register({
-      ...tool,
-      timeoutMs: TOOL_MS,
-      output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
-      async execute(args, { agent, signal }) {
-        return (await sessions.ask(agent, `tools/${tool.name}`, { arguments: args ?? {} }, signal)).text
-      },
-    }),
-  )
-  ctx.inject(['commands'], (scope) =>
-    each(commands, (command) =>
-      scope.commands.register({
-        name: command.name,
-        description: command.description,
-        ...(command.hint && { input: { hint: command.hint } }),
-        handler: ({ agent, rawInput, signal }) =>
-          sessions.ask(agent, `commands/${command.name}`, { input: rawInput.trim() }, signal).then(
-            ({ text }) => ({ kind: 'success', text }),
-            (error) => ({ kind: 'error', text: error.message }),
-          ),
+  for (const tool of tools) {
+    child.claim(tool.name, () =>
+      ctx.tools.register({
+        ...tool,
+        timeoutMs: TOOL_MS,
+        output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
+        async execute(args, { agent, signal }) {
+          return (await sessions.ask(agent, `tools/${tool.name}`, { arguments: args ?? {} }, signal)).text
+        },
       }),
-    ),
-  )
+    )
+  }
 }

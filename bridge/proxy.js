@@ -10,13 +10,20 @@ function without(names, headers) {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name)))
 }
 
-export function mountProxy(ctx, child, words) {
+function languageOf(request) {
+  return /[?&]lang=zh\b/.test(request.url) ? 'zh' : 'en'
+}
+
+export function mountProxy(ctx, child, words, onLanguage) {
   ctx.inject(['webServer', 'connection'], (web) => {
     const handler = (request, response) => {
       // DSH checks nothing on a plugin's routes by itself.
       const rejection = web.connection.requestRejection(request)
       if (rejection) response.writeHead(rejection).end()
-      else relay(child, request, response).catch((error) => apologise(request, response, words, error))
+      else if (request.url.startsWith('/memory/language?')) {
+        onLanguage(languageOf(request))
+        response.writeHead(204).end()
+      } else relay(child, request, response).catch((error) => apologise(request, response, words, error))
     }
     web.effect(() => web.webServer.register({ kind: 'prefix', path: '/memory', handler }))
   })
@@ -46,7 +53,7 @@ async function relay(child, request, response) {
 /** A page that tries again by itself, in the frame's language and colours. */
 function apologise(request, response, words, error) {
   if (response.headersSent || response.destroyed) return response.destroy()
-  const language = /[?&]lang=zh\b/.test(request.url) ? 'zh' : 'en'
+  const language = languageOf(request)
   const theme = /[?&]theme=(light|dark)\b/.exec(request.url)?.[1] ?? 'light dark'
   const text = (said) => said.replace(/[&<>]/g, (mark) => `&#${mark.charCodeAt(0)};`)
   const policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"

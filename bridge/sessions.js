@@ -8,6 +8,9 @@ const NOTE = 'plugin:memory'
 const MISSES_BEFORE_FAULT = 3
 
 export class Sessions {
+  /** The language of DSH Web in the browser that spoke last. Only the browser knows it. */
+  language
+
   #ctx
   #child
   #options
@@ -112,9 +115,18 @@ export class Sessions {
       cwd: this.#ctx.get('workingDirectory')?.get(session) ?? session.header.cwd,
       session: session.id,
       origin: session.header.origin === 'subagent' ? 'subagent' : undefined,
+      parent: this.#starter(session),
+      lang: this.language,
       // The agent's options go stale when the user switches model, so they count only before the first request.
       provider: session.requestHeader()?.config.provider ?? agent?.options.provider,
     }
+  }
+
+  /** The user's own session behind a subagent, however deep. A user's fork has a parent too, and is not one. */
+  #starter(session) {
+    if (session?.header.origin !== 'subagent') return undefined
+    const id = session.header.parentSession
+    return this.#starter(this.#ctx.get('agents')?.get(id)?.session) ?? id
   }
 
   #state(session) {

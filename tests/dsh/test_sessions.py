@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.dsh import wait_for
-from tests.support.model import TOO_LONG, Call, Request
+from tests.support.model import TOO_LONG, Call, Failure, Request
+from webui.tools.registry import TOOLS
 
 RULE = "Deploys go through port 8443."
 
@@ -203,3 +204,39 @@ def test_a_headless_task_prints_only_its_json(dsh):
     assert "dsh-auto-memory" not in done.stderr
     assert "Moved deploys" in request.text
     assert not any(word in request.text.lower() for word in ("greet", "welcome", "问候", "欢迎"))
+
+
+def test_a_subagent_gets_memory_unless_its_session_has_it_off(dsh, commands):
+    shop = dsh.project("shop")
+    dsh.tool("memory_note", shop, content=RULE)
+
+    def seen_by_subagent(session, task: str) -> str:
+        calls = [Call("subagent", description="Check the port", prompt=task)]
+        dsh.model.chat = lambda request: calls.pop() if calls and request.session == session.id else "Done."
+        session.run("delegate it")
+        return wait_for(
+            lambda: [each.text for each in dsh.model.chats if task in each.text and each.session != session.id],
+            "the subagent",
+        )[0]
+
+    with dsh.sdk(shop, rows=commands.rows) as harness:
+        session = harness.start_session()
+        assert RULE in seen_by_subagent(session, "First, which port do deploys go through?")
+        commands.run(session, "/memories off")
+        assert RULE not in seen_by_subagent(session, "Again, which port do deploys go through?")
+
+
+def test_in_code_mode_every_tool_keeps_its_argument_types(dsh):
+    with dsh.sdk(dsh.project("shop"), rows=({"id": "tools", "config": {"mode": "ptc"}},)) as harness:
+        harness.run("hello")
+
+    for name, tool in TOOLS.items():
+        assert not tool.parameters.get("properties") or f"  {name}: {{\n" in dsh.model.chats[0].system
+
+
+def test_the_last_turn_of_a_headless_run_is_queued_before_dsh_exits(dsh):
+    dsh.settings(autoConsolidate=True)
+    dsh.model.background = lambda request: Failure(500)
+    shop = dsh.project("shop")
+    dsh.headless(shop, "From now on we publish with pnpm, because npm kept breaking the lock file. " * 4)
+    assert "Turns waiting to be learned from: 1." in dsh.cli("doctor", check=False).stdout

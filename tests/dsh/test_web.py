@@ -1,12 +1,16 @@
 """Memory inside real DSH Web, in Chromium."""
 
+import re
+from datetime import datetime, timedelta
+
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PATIENCE_MS, chromium, new_page
-from tests.support.dsh import Dsh, memory_process
+from tests.support.dsh import Dsh, memory_process, running, wait_for
 from tests.support.model import Call
+from webui.core.catalogue import translate
 
 RULE = "Deploys go through port 8443."
 
@@ -99,11 +103,52 @@ def test_the_settings_section_opens_and_escape_closes_it(web, page):
     expect(page.get_by_role("dialog", name="Settings")).to_be_hidden()
 
 
-def test_a_chinese_host_gets_chinese_pages(browser, web, page):
-    with new_page(browser, locale="zh-CN") as chinese:
-        chinese.goto(web.url)
-        chinese.get_by_role("button", name="记忆", exact=True).click()
-        expect(chinese.frame_locator("[data-dsh-memory=main]").get_by_role("link", name="笔记").first).to_be_visible()
+def test_the_tab_and_the_commands_follow_the_hosts_language(dsh, web, page):
+    web.add_workspace(page, dsh.project("看板"))
+    web.chat(page, "hello", "Hello, board.")
+    tab = web.tab(page)
+    show_notes(tab)
+    page.get_by_role("button", name="Account menu").click()
+    page.get_by_role("menuitem", name="Settings").click()
+    page.get_by_role("button", name="English").click()
+    page.get_by_role("menuitem", name="中文").click()
+    page.keyboard.press("Escape")
+    try:
+        expect(page.get_by_role("tab", name="记忆")).to_be_visible()
+        expect(tab.locator("#tab-notes")).to_have_text("笔记")
+        composer = page.locator("[data-composer-input][contenteditable=true]")
+        composer.fill("/rememb")
+        expect(page.get_by_text(translate("zh", "tools.command_remember"))).to_be_visible()
+        composer.fill("/remember 图表用暖色。")
+        composer.press("Enter")
+        expect(page.get_by_text(translate("zh", "tools.remembered_project", text="图表用暖色。"))).to_be_visible()
+    finally:
+        # DSH keeps the choice for every browser.
+        page.get_by_text("更多", exact=True).click()
+        page.get_by_role("menuitem", name="设置").click()
+        page.get_by_role("button", name="中文").click()
+        page.get_by_role("menuitem", name="English").click()
+        page.get_by_role("dialog", name="Settings").wait_for()
+
+
+def test_a_reminder_shows_in_dsh_while_the_panel_is_closed(dsh, web, page):
+    soon = datetime.now() + timedelta(minutes=30)
+    when = {"date": f"{soon:%Y-%m-%d}", "time": f"{soon:%H:%M}", "reminder": "1 hour before"}
+    dsh.tool("calendar_add", dsh.root, title="Call the bank", **when)
+    expect(page.get_by_text("Call the bank")).to_be_visible()
+    page.get_by_role("button", name="Done", exact=True).click()
+    expect(page.get_by_text("Call the bank")).to_be_hidden()
+
+
+def test_switching_the_plugin_off_ends_the_process_and_switching_it_on_brings_memory_back(web, page):
+    child = memory_process(web.process)
+    row = page.get_by_role("navigation", name="Global panels").get_by_role("button", name="Memory")
+    page.get_by_role("button", name="Plugins").click()
+    page.get_by_role("switch", name="Enable Memory", checked=True).click()
+    expect(row).to_be_hidden()
+    wait_for(lambda: not running(child), "the memory process to end")
+    page.get_by_role("switch", name="Enable Memory", checked=False).click()
+    show_notes(web.panel(page))
 
 
 def test_an_open_panel_stays_live_when_the_memory_process_is_replaced(dsh, web, page):
@@ -133,3 +178,11 @@ def test_a_request_over_the_limit_gets_its_refusal_through_the_proxy(dsh, web):
         for _ in range(5):
             refused = client.post("/memory/api/search", json={"cwd": str(dsh.root), "query": "x" * 5_000_000})
             assert refused.status_code == 413 and "4 MB" in refused.json()["error"]
+
+
+def test_while_memory_cannot_start_the_panel_says_why_and_the_chat_works(browser, tmp_path):
+    with Dsh(tmp_path, bridge={"python": str(tmp_path / "<gone>")}) as dsh, dsh.web() as web, new_page(browser) as page:
+        web.open(page)
+        web.add_workspace(page, dsh.project("shop"))
+        web.chat(page, "hello", "Hello without memory.")
+        expect(web.panel(page).locator("body")).to_contain_text(re.compile("dsh-memory doctor.*<gone>", re.DOTALL))
