@@ -36,7 +36,8 @@ def test_days_are_browsed_and_the_page_follows_the_disk(home, visit):
     page.get_by_role("link", name="Older").click()
     page.get_by_role("link", name="Point 11.").click()
     expect(page.locator("article")).to_contain_text("Point 11.")
-    page.get_by_label("Go to a day").fill("2026-11-28")
+    page.get_by_label("Go to a day").focus()
+    page.keyboard.type("11282026", delay=120)
     expect(page.locator("article")).to_contain_text("Point 3.")
     home.shelf().reflection(date(2026, 11, 28)).path.write_text(f"- {HOSTILE}\n")
     assert_inert(page)
@@ -83,6 +84,15 @@ def test_a_change_made_meanwhile_is_shown_and_not_overwritten_unasked(home, visi
     button(page, "Save mine over it").click()
     expect(page.locator("article")).to_contain_text("Mine.")
     assert file.path.read_text() == "- Mine.\n"
+
+
+def test_an_editor_with_nothing_typed_follows_the_file(home, visit):
+    home.write(file := home.shelf().reflection(DAY), "- First.\n")
+    home.memory.start()
+    page = visit("reflections", day=str(DAY), edit=file.shelf)
+    expect(page.locator("textarea")).to_be_focused()
+    file.path.write_text("- Theirs.\n")
+    expect(page.locator("textarea")).to_have_value("- Theirs.")
 
 
 def test_a_held_point_is_approved_and_a_reflection_deleted_and_brought_back(home, visit):

@@ -22,8 +22,9 @@ def test_the_memory_is_copied_whole_and_the_old_files_stay(home, tmp_path):
     home.save("Answer in Chinese.", "memory_user")
     note = home.save("Deploys go through port 8443.")
     home.write(home.shelf().folder / "hub" / "unknown.json", "{}")
+    home.write(home.memory.connect.links.path, "{}")
     before = snapshot(home.paths.memory)
-    assert move(home, new := tmp_path / "同步 盘").copied == 4
+    assert move(home, new := tmp_path / "同步 盘").copied == 5
     assert snapshot(new) == before
     home.save("Written after the change.")
     assert snapshot(home.paths.memory) == before

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.frame import HOSTILE, assert_inert, check, chinese_in, confirm, expect, toast, words
+from tests.support.home import eventually
 from webui.core.errors import Refusal
 from webui.core.events import Change
 from webui.core.settings import Settings
@@ -118,6 +119,17 @@ def test_a_draft_survives_a_reload_and_saving_keeps_a_change_made_elsewhere(home
     assert stored(home) == {"recallEnabled": False, "injectBudgetChars": 900, "awayMinutes": 15}
 
 
+def test_a_field_that_only_has_the_focus_follows_a_change_made_elsewhere(home, visit):
+    page = visit("settings")
+    page.locator("#awayMinutes").focus()
+    home.configure(awayMinutes=5, autoPopupEnabled=False)
+    expect(page.locator("#autoPopupEnabled")).not_to_be_checked()
+    page.locator("#dayBoundaryMinutes").fill("04:00")
+    button(page, "Save").click()
+    expect(toast(page)).to_contain_text("Saved.")
+    assert stored(home) == {"awayMinutes": 5, "autoPopupEnabled": False, "dayBoundaryMinutes": 240}
+
+
 def test_language_and_font_size_apply_at_once_in_every_tab(home, visit):
     page, other = visit("settings"), visit("reflections")
     page.locator("#awayMinutes").fill("15")
@@ -133,6 +145,7 @@ def test_language_and_font_size_apply_at_once_in_every_tab(home, visit):
 
 def test_a_folder_is_chosen_in_the_browser_and_the_memory_follows(home, visit):
     home.save("Deploys go through port 8443.")
+    home.memory.start()
     (home.user / "同步 & 盘").mkdir()
     page = visit("settings", section="storage")
     button(page, "Browse… Project memory").click()
@@ -149,7 +162,9 @@ def test_a_folder_is_chosen_in_the_browser_and_the_memory_follows(home, visit):
     button(page, "Use this folder").click()
     button(page, "Save").click()
     expect(toast(page)).to_contain_text("Copied 2 files")
-    assert "8443" in (home.user / "同步 & 盘/memory/---p-shop--/MEMORY.md").read_text()
+    copy = home.user / "同步 & 盘/memory/---p-shop--/MEMORY.md"
+    copy.write_text(copy.read_text().replace("8443", "9000"))
+    eventually(lambda: home.search("deploys port") == ["Deploys go through port 9000."])
 
 
 def test_the_model_is_chosen_from_the_hosts_list(home, visit):
@@ -197,6 +212,15 @@ def test_a_project_is_switched_off_and_on(home, visit):
         page.get_by_role("switch", name=name).check()
         expect(page.locator("#switches .chip")).to_have_count(left)
     assert "8443" in home.context()
+
+
+def test_a_source_is_switched_off(home, visit):
+    page = visit("settings", section="recall")
+    page.get_by_text("Sources to read").click()
+    with page.expect_response(re.compile("sources.*source=codex-memory")):
+        page.get_by_role("switch", name="What Codex remembered").uncheck()
+    assert stored(home) == {"externalSources": {"codex-memory": False}}
+    expect(page.get_by_text("Unsaved changes")).to_be_hidden()
 
 
 def test_memory_is_exported_and_an_archive_past_four_megabytes_is_imported(home, visit, tmp_path):

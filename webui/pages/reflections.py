@@ -36,10 +36,15 @@ class Day:
 def show(page: Page) -> Response:
     number = max(page.number("page"), 1)
     days = list(islice(_days(page), (number - 1) * _DAYS, number * _DAYS + 1))
-    day = page.day() or _latest(page)
+    try:
+        day, bad_day = page.day() or _latest(page), None
+    except Refusal as refusal:
+        # A year is no date until its fourth digit is typed, and the field must outlast that.
+        day, bad_day = _latest(page), refusal
     return page.render(
         "reflections/page.html",
         day=day,
+        bad_day=bad_day,
         days=[Day(each, _opening(page, each)) for each in days[:_DAYS]],
         number=number,
         has_older=len(days) > _DAYS,

@@ -8,6 +8,8 @@ from pathlib import Path
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from webui.connect.formats import FORMATS
+from webui.connect.linking import format_named
 from webui.core import files
 from webui.core.errors import Refusal
 from webui.core.events import Change
@@ -88,6 +90,16 @@ def switch_project(page: Page) -> Response:
     return page.done()
 
 
+def list_sources(page: Page) -> Response:
+    allowed = page.memory.connect.links.is_allowed
+    return page.render("settings/_sources.html", sources={name: allowed(name) for name in FORMATS})
+
+
+def switch_source(page: Page) -> Response:
+    page.memory.connect.linking.switch(format_named(page.text("source")), on=bool(page.text("on")))
+    return page.done()
+
+
 def repair(page: Page) -> Response:
     """Saves the text as it is: the file is broken already, and the page then says whether it still is."""
     path = page.store.settings.path
@@ -159,6 +171,8 @@ routes: list[BaseRoute] = [
     get("/settings/semantic", show_semantic),
     get("/settings/projects", list_projects),
     post("/settings/projects", switch_project),
+    get("/settings/sources", list_sources),
+    post("/settings/sources", switch_source),
     post("/settings/repair", repair),
     post("/settings/defaults", use_default),
     post("/settings/afresh", start_afresh),

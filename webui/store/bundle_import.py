@@ -40,7 +40,8 @@ class Imported:
 
     def lines(self, language: Language) -> list[str]:
         counts = {name: getattr(self, name) for name in COUNTS}
-        return [translate(language, f"bundle.{name}", count=n) for name, n in counts.items() if n or name == "added"]
+        lines = [translate(language, f"bundle.{name}", count=count) for name, count in counts.items() if count]
+        return lines if self.added else [translate(language, "bundle.nothing_new"), *lines]
 
 
 def merge(store: Store, source: IO[bytes], progress: Progress | None = None) -> Imported:

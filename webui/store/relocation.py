@@ -21,6 +21,9 @@ from webui.store.parser import parse
 from webui.store.shelf import USER, Shelf, names_in
 from webui.store.store import Store
 
+# Which of the other tools' sources are linked. It lies beside the user's memory.
+_LINKS = "links.json"
+
 
 class UnfitFolder(Refusal):
     """`setting` is the key that names the folder, for showing this at its field."""
@@ -120,7 +123,9 @@ class _Copier:
     def _paths(self, old: Shelf, new: Shelf) -> list[Path]:
         """A project's folder is all ours. The others can be any folder of the user's, so only memory leaves them."""
         paths = [file.path for file in old.files()]
-        if old.name not in (USER, SHARED):
+        if old.name == USER:
+            paths.append(old.folder / _LINKS)
+        elif old.name != SHARED:
             paths += [Path(folder, name) for folder, _, names in os.walk(old.folder) for name in names]
         inside = new.folder.is_relative_to(old.folder)
         return [
