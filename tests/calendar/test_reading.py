@@ -42,7 +42,7 @@ def test_lines_as_people_type_them(diary):
         "1. 【 】 １５：００ | Q1 | Audit | 地点: Room 3 | 提醒: 15 minutes before | 备注: bring figures |",
         "- 重要紧急 | 15:00:00 | Audit | 地点: Room 3 | 提醒: 15 minutes before\n  bring figures",
         "- [ ] 下午三点 Audit | 重要紧急 | 地点: Room 3 | 提醒: 15 minutes before | bring figures",
-        "- \u200b[ ] \x1b[31m15:00\x1b[0m | 重要紧急 | Audit | 地点: Room\xa03 | 提醒: 15 minutes before | bring figures",
+        "- \u200b[ ] \x1b[31m15:00\x1b[0m|Q1|Audit|地点: Room\xa03|提醒: 15 minutes before|bring figures",
         "15:00 | 重要紧急 | Audit | 地点: Room 3 | 提醒: 15 minutes before | bring figures",
     ):
         event = only(diary, f"## 2027-01-05\n{line}\n")

@@ -22,7 +22,7 @@ def export(events: Iterable[Event], now: datetime, language: Language) -> bytes:
     for event in all_screened(events):
         if event.day:
             calendar.add_component(_component(event, event.day, now, language))
-    return calendar.to_ical()
+    return bytes(calendar.to_ical())
 
 
 def _component(event: Event, day: date, now: datetime, language: Language) -> icalendar.Event:

@@ -21,7 +21,9 @@ _QUADRANTS = {
 def screened(event: Event) -> Event | None:
     """With secrets masked, or None for what no model may see."""
     entry = current(event.entry)
-    return event if entry is event.entry else entry and read_event(entry)
+    if entry is None:
+        return None
+    return event if entry is event.entry else read_event(entry)
 
 
 def all_screened(events: Iterable[Event]) -> list[Event]:
