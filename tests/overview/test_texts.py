@@ -48,6 +48,16 @@ def test_each_of_the_five_periods_is_greeted_once(home, model, log, shown):
     assert all("Simplified Chinese" in request.system for _, request in model.requests)
 
 
+def test_a_new_period_is_greeted_at_once_and_its_success_clears_the_last_failure(home, model, log, shown):
+    home.configure(awayMinutes=1000)
+    log("Refunds", "Found the double refund.")
+    for time, reply in (("11:58", {"greeting": "Forenoon."}), ("12:01", "junk"), ("14:00", {"greeting": "Later."})):
+        home.clock.set(f"2027-03-03T{time}")
+        model.replies["greeting"] = reply
+        assert ("could not be read" in shown()) is (reply == "junk")
+    assert home.memory.learning.status().error is None
+
+
 def test_one_call_summarises_every_period_and_a_restart_keeps_it(home, model, log, shown):
     for moment in ("02T15:00", "03T10:00", "03T15:00", "04T01:00"):
         home.clock.set(f"2027-03-{moment}")

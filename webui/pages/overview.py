@@ -9,7 +9,7 @@ from webui.pages.overview_map import draw
 from webui.pages.page import Page, get, post
 from webui.store.entry import PERSON
 
-_SESSION_NOTES = 12
+_SESSION_NOTES = 30
 
 
 def show(page: Page) -> Response:

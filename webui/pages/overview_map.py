@@ -46,6 +46,13 @@ class Edge:
     second: Node
     label: str = ""
 
+    @property
+    def bend(self) -> tuple[int, int]:
+        """The curve's control point. One that crosses the map goes round the project in the middle."""
+        a, b = self.first.box, self.second.box
+        detour = math.copysign(90, a.y + b.y) if a.x * b.x < 0 else 0
+        return (a.x + b.x * 2) // 3, (a.y * 2 + b.y) // 3 + int(detour)
+
 
 @dataclass(frozen=True, slots=True)
 class Drawing:

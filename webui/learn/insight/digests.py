@@ -15,6 +15,7 @@ from webui.core.errors import StorageFault
 from webui.learn.insight.periods import Period, by_period
 from webui.store.entry import Entry, Layer, MemoryFile, Trust
 from webui.store.screen import current
+from webui.store.shelf import Shelf
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
 
@@ -54,6 +55,7 @@ class Digests:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._made: OrderedDict[MemoryFile, tuple[tuple[str, int], Digest]] = OrderedDict()
+        self._listed: dict[Shelf, tuple[tuple[date, str, str], list[MemoryFile]]] = {}
         self._lock = threading.Lock()
 
     def of(self, wanted: Iterable[MemoryFile]) -> list[Digest]:
@@ -65,9 +67,24 @@ class Digests:
                 found.append(self._of(file, boundary))
         return found
 
+    def logs(self, workspace: Workspace, most: int = RECENT_LOGS) -> list[MemoryFile]:
+        """Up to today, newest first."""
+        today = self._store.today()
+        listed = (file for shelf in workspace.private for file in self._logs(shelf, today))
+        return heapq.nlargest(most, listed, key=lambda file: file.day or today)
+
     def clear(self) -> None:
         with self._lock:
             self._made.clear()
+
+    def _logs(self, shelf: Shelf, today: date) -> list[MemoryFile]:
+        # A folder's stamp can miss a file made within the file system's tick, and today's is the one being made.
+        version = today, files.stamp(shelf.folder), files.stamp(shelf.log(today).path)
+        listed = self._listed.get(shelf)
+        if listed is None or listed[0] != version:
+            past = (file for file in shelf.logs() if file.day and file.day <= today)
+            listed = self._listed[shelf] = version, list(islice(past, RECENT_LOGS))
+        return listed[1]
 
     def _of(self, file: MemoryFile, boundary: int) -> Digest:
         version = files.stamp(file.path), boundary
@@ -80,12 +97,6 @@ class Digests:
             if len(self._made) > _KEPT:
                 self._made.popitem(last=False)
         return made[1]
-
-
-def recent_logs(workspace: Workspace, until: date, most: int = RECENT_LOGS) -> list[MemoryFile]:
-    """Newest first."""
-    listed = ((file for file in shelf.logs() if file.day and file.day <= until) for shelf in workspace.private)
-    return heapq.nlargest(most, (file for logs in listed for file in islice(logs, most)), key=lambda f: f.day or until)
 
 
 def when(entry: Entry) -> tuple[date, int]:

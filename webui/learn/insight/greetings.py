@@ -40,6 +40,10 @@ class Greeting:
     def is_due(self) -> bool:
         return self.written_at is None and bool(self.lines or self.meanwhile)
 
+    def is_new(self, since: datetime) -> bool:
+        """Whether its occasion began after that recent moment."""
+        return self.absence.ended > since if self.absence else greeting_period(since) is not self.period
+
 
 class Reply(BaseModel):
     greeting: Line

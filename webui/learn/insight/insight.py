@@ -75,11 +75,13 @@ class Insight:
         greeting = self._greetings.greeting(workspace, language, drawers, self.presence.just_ended())
         due = [drawer.key for drawer in drawers if drawer.is_due(self._store.clock.now())]
         together = f"summaries {language} {workspace.shelf.name}"
+        greets = f"greeting {language} {workspace.shelf.name}"
         if greeting.is_due:
-            self._unasked(workspace, greeting.name, partial(self._greet, workspace, language, clicked=False))
+            work = partial(self._greet, workspace, language, clicked=False)
+            self._unasked(workspace, greets, work, is_new=greeting.is_new)
         if due:
             self._unasked(workspace, together, partial(self._summaries.write, workspace, language, due, clicked=False))
-        shared, jobs = self._background.state(together), {"greeting": self._background.state(greeting.name)}
+        shared, jobs = self._background.state(together), {"greeting": self._background.state(greets)}
         for drawer in drawers:
             own = self._background.state(f"{together} {drawer.key}")
             jobs[drawer.key] = shared if drawer.key in due and not (own.running or own.error) else own
@@ -99,8 +101,9 @@ class Insight:
         if part == _MAP:
             later(_MAP, partial(self._topics.write, workspace, language, clicked=True))
         elif part == "greeting":
-            name = self._greetings.greeting(workspace, language, drawers, self.presence.just_ended()).name
-            later(name, partial(self._greet, workspace, language, clicked=True))
+            later(
+                f"greeting {language} {workspace.shelf.name}", partial(self._greet, workspace, language, clicked=True)
+            )
         elif any(drawer.key == part for drawer in drawers):
             key = f"summaries {language} {workspace.shelf.name} {part}"
             later(key, partial(self._summaries.write, workspace, language, [part], clicked=True))
@@ -111,11 +114,14 @@ class Insight:
         """Blocks for up to two calls. It is a person's click, so it may pass the cap."""
         return self._answers.answer(searcher, caller, search, language)
 
-    def _unasked(self, workspace: Workspace, key: str, work: Callable[[], None]) -> None:
+    def _unasked(
+        self, workspace: Workspace, key: str, work: Callable[[], None], is_new: Callable[[datetime], bool] | None = None
+    ) -> None:
         """Looking at pages leaves the last quarter of the cap to reflection and upkeep."""
         if self.can_write(workspace):
             spent, done = self._background.spending.today(Cap.BACKGROUND), self._background.state(key).done_at
-            if spent.left > spent.limit // 4 and (done is None or self._store.clock.now() - done >= _REST):
+            is_rested = done is None or self._store.clock.now() - done >= _REST or (is_new and is_new(done))
+            if spent.left > spent.limit // 4 and is_rested:
                 self._background.later(key, work)
 
     def _greet(self, workspace: Workspace, language: Language, *, clicked: bool) -> None:

@@ -11,7 +11,7 @@ from webui.core.text import one_line, shorten
 from webui.learn.asking import Asker
 from webui.learn.insight import earlier
 from webui.learn.insight.cache import Cache
-from webui.learn.insight.digests import Digests, recent_logs
+from webui.learn.insight.digests import Digests
 from webui.learn.insight.periods import Period
 from webui.learn.insight.writer import Line, ask
 from webui.learn.replies import BadReply, sound
@@ -88,7 +88,7 @@ class Summaries:
     def drawers(self, workspace: Workspace, language: Language) -> list[Drawer]:
         """Today's periods, latest first, then the last day of work before today."""
         today = self._store.today()
-        logs = self._digests.of(recent_logs(workspace, today, 4 * len(workspace.private)))
+        logs = self._digests.of(self._digests.logs(workspace, 4 * len(workspace.private)))
         before = next((log.file.day for log in logs if log.file.day != today and log.latest.total), None)
         parts = [
             (today, period, [log.periods[period] for log in logs if log.file.day == today and period in log.periods])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from webui.learn.insight.digests import RECENT_LOGS, Digests, recent_logs, when
+from webui.learn.insight.digests import RECENT_LOGS, Digests, when
 from webui.store.entry import Entry
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
@@ -27,7 +27,7 @@ class Tally:
 def tally(store: Store, digests: Digests, workspace: Workspace) -> Tally:
     today, shelves = store.today(), store.shelves_for(workspace)
     notes = digests.of(file for shelf in shelves for file in shelf.note_files())
-    logs = [file for file in recent_logs(workspace, today) if file.day and file.day >= today - timedelta(RECENT_LOGS)]
+    logs = [file for file in digests.logs(workspace) if file.day and file.day >= today - timedelta(RECENT_LOGS)]
     others = digests.of([*logs, *(shelf.progress for shelf in workspace.private), store.layout.user.calendar])
     learned = [entry for note in notes if note.days[today] for entry in note.latest.entries if entry.day == today]
     held = [digest.held for digest in (*notes, *others)]

@@ -12,7 +12,7 @@ from webui.core.catalogue import Language
 from webui.core.text import one_line
 from webui.learn.asking import Asker
 from webui.learn.insight.cache import Cache, Written
-from webui.learn.insight.digests import Digest, Digests, recent_logs, when
+from webui.learn.insight.digests import Digest, Digests, when
 from webui.learn.insight.writer import Line, ask
 from webui.learn.replies import BadReply, sound
 from webui.search.index import Index
@@ -143,7 +143,7 @@ class Topics:
         self._cache.put(name_of(language), Map(topics=topics, links=links), map(given.__getitem__, sources), erasures)
 
     def _project(self, workspace: Workspace, sizes: dict[str, int]) -> Project:
-        logs = self._digests.of(recent_logs(workspace, self._store.today()))
+        logs = self._digests.of(self._digests.logs(workspace))
         notes = self._digests.of(shelf.notes for shelf in workspace.private)
         lines: list[Entry] = []
         for log in logs:
