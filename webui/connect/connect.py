@@ -7,11 +7,11 @@ from webui.connect.formats import FORMATS, dsh
 from webui.connect.linking import Linking
 from webui.connect.links import EVERY, Consent, Links, paths_of, targets_of
 from webui.connect.notes import LinkedNotes
-from webui.connect.sources import PERSONAL, shelf_name
+from webui.connect.sources import PERSONAL, Source, shelf_name
 from webui.connect.transcripts import Transcripts
 from webui.connect.upkeep import Upkeep
-from webui.core.catalogue import translate
 from webui.core.events import Change
+from webui.core.masking import mask
 from webui.store.contribution import Item, Occasion, Section
 from webui.store.entry import hashed_id
 from webui.store.project_root import identity
@@ -58,11 +58,12 @@ class Connect:
         workspace = occasion.workspace
         consent = self.links.consent(workspace)
         linked = {shelf_name(*each): each[0] for each in self._linked(workspace, consent)}
-        notes = [each.format.id for each in self.feed.sources(consent) if each.shelf in linked]
-        chats = [name for name in linked.values() if FORMATS[name].talk and name != dsh.SESSIONS.id]
+        lines = {each.format.id: _pointer(each) for each in self.feed.sources(consent) if each.shelf in linked}
+        for name in linked.values():
+            if FORMATS[name].talk and name != dsh.SESSIONS.id:
+                lines[name] = f"{FORMATS[name].tool}, past conversations"
         room, items = self._store.settings.current().external_injection_chars - len(f"## {_TITLE}\n"), []
-        for name in dict.fromkeys((*notes, *chats)):
-            text = f"{name}: {translate('en', f'connect.about_{name}')}"
+        for name, text in lines.items():
             if (room := room - len(text) - _LINE_CHARS) >= 0:
                 items.append(Item(hashed_id("link", name), text))
         return [Section(_TITLE, items, share=1)] if items else []
@@ -81,3 +82,11 @@ class Connect:
     def _hear(self, change: Change) -> None:
         if change.topic in ("links", "settings"):
             self.upkeep.wake()
+
+
+def _pointer(source: Source) -> str:
+    """Where a source is. Inside a repository only the project is named, since its file names are not the user's."""
+    first = source.files[0]
+    is_in_folder = first.folder and first.path.is_relative_to(first.folder)
+    place = source.project if source.in_repository else first.folder if is_in_folder else first.path
+    return mask(f"{source.format.tool}, in {place}")

@@ -48,4 +48,4 @@ def _sources(kind: Format, places: Places) -> list[Source]:
             error = StorageFault("connect.undiscoverable", source=kind.id, cause=error)
         places.faults[places.home.user] = error
     sources = [Source(kind, group[0].owner.name, tuple(group), group[0].owner.candidates) for group in groups.values()]
-    return sources + [Source(kind, f"{UNPLACED}{path}", fault=fault) for path, fault in places.faults.items()]
+    return [*sources, Source(kind, UNPLACED, faults=tuple(places.faults.values()))] if places.faults else sources

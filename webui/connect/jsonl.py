@@ -15,7 +15,7 @@ from webui.core.errors import StorageFault
 
 MAX_LINE_BYTES = 16 * 2**20
 MESSAGE_CHARS = 100_000
-_PLAIN_BYTES = 2**18
+_FIRST_BYTES, _PLAIN_BYTES = 2**13, 2**18
 # zstd gives back all that its input holds at once, so the input is small.
 _PACKED_BYTES = 2**11
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
@@ -161,5 +161,8 @@ def moment(value: object) -> datetime | None:
 
 
 def _chunks(raw: BinaryIO) -> Iterator[tuple[bytes, Position]]:
-    while chunk := raw.read(_PLAIN_BYTES):
+    # Most readings want only a file's first line.
+    size = _FIRST_BYTES
+    while chunk := raw.read(size):
         yield chunk, Position(raw.tell() - len(chunk))
+        size = min(2 * size, _PLAIN_BYTES)

@@ -101,9 +101,8 @@ class Linking:
                 saved.links += [Link(link.source, each.owner, link.target) for each in spared if link.covers(each)]
                 removed = True
             # Linking such a folder again asks again, so a wrong answer can be put right.
-            owners = {source.owner for source in sources}
-            places = {str(place) for source in sources for found in source.files for place in found.path.parents}
-            saved.placed = {name: at for name, at in saved.placed.items() if at not in owners or name not in places}
+            places = {found.owner.asked for source in sources for found in source.files}
+            saved.placed = {name: at for name, at in saved.placed.items() if name not in places}
         for pointer in self._links.pointers.known():
             if is_doomed(link_of(pointer)):
                 self._links.pointers.remove(pointer)

@@ -32,7 +32,7 @@ class Link:
 
     def covers(self, source: Source) -> bool:
         is_owner = not source.in_repository if self.owner == EVERY else identity(self.owner) == identity(source.owner)
-        return self.source == source.format.id and is_owner and source.fault is None
+        return self.source == source.format.id and is_owner and not source.faults
 
 
 class Saved(BaseModel):
@@ -56,7 +56,8 @@ class Consent:
         return identity(project).rstrip("/\\") in self.off
 
     def covers(self, source: Source) -> bool:
-        return any(link.covers(source) for link in self.links) and not self.is_off(source.owner)
+        is_off = any(map(self.is_off, (source.owner, *source.candidates)))
+        return not is_off and any(link.covers(source) for link in self.links)
 
 
 class Links:

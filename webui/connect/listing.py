@@ -84,7 +84,7 @@ def rows(
         paths = list(dict.fromkeys(found.path for found in source.files))
         sizes = [_size_and_time(path) for path in paths]
         latest = max((time for _, time in sizes), default=0)
-        troubles = [source.fault, *map(unreadable.get, paths), *standing.troubles.get(source.shelf, ())]
+        troubles = [*source.faults, *map(unreadable.get, paths), *standing.troubles.get(source.shelf, ())]
         listed.append(
             Row(
                 source,
@@ -131,7 +131,7 @@ def _opening(store: Store, source: Source, found: Found) -> list[tuple[str, str]
 
 
 def _state(source: Source, consent: Consent, targets: set[str]) -> State:
-    if source.fault:
+    if source.faults:
         return State.FAULT
     if consent.is_off(source.owner):
         return State.PROJECT_OFF

@@ -95,13 +95,12 @@ class LinkedNotes:
     def _entries(self, source: Source, found: Found) -> Iterator[Entry]:
         file, store = _file((source, found)), self._store
         told = set() if is_loaded_by_dsh(found) else _told_by_dsh(source, store)
-        origin = f"{source.format.tool} {found.path.name}" + (f" of {source.project}" if source.project else "")
         for memo in source.memos(found):
             if memo.text in told or store.withheld.holds_erased(memo.text):
                 continue
-            is_steering = any(map(steers, (memo.text, memo.topic, memo.marks.area, origin)))
+            is_steering = any(map(steers, (memo.text, memo.topic, memo.marks.area)))
             marks = replace(
-                memo.marks, origin=origin, pinned=False, trust=Trust.HELD if is_steering else Trust.UNMARKED
+                memo.marks, origin=source.format.tool, pinned=False, trust=Trust.HELD if is_steering else Trust.UNMARKED
             )
             yield Entry(source.id_of(found, memo), memo.text, file, memo.day, "", memo.topic, marks, line=memo.line)
 

@@ -96,7 +96,7 @@ class Places:
         """The one project that these folders lie in. With several or none, the user is asked about `name`."""
         projects = {identity(project): project for project in map(self.project, cwds) if project}
         if name in self._placed and len(projects) != 1:
-            return Owner(self._placed[name])
+            return Owner(self._placed[name], asked=name)
         if len(projects) == 1:
             return Owner(projects.popitem()[1])
         return Owner(UNPLACED + name, tuple(sorted(projects.values())))
@@ -104,7 +104,7 @@ class Places:
     def slug_owner(self, folder: Path, name: str, slug: Callable[[str], str], *hints: Iterable[str]) -> Owner:
         """Whose a folder is that a tool named after a path. The first of `hints` with a path of that name decides."""
         if str(folder) in self._placed:
-            return Owner(self._placed[str(folder)])
+            return self.owner(str(folder), ())
 
         def fitting(paths: Iterable[str]) -> list[str]:
             both = (each for path in set(paths) for each in (path, self.project(path)))

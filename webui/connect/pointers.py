@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from webui.connect.places import project_of
 from webui.connect.sources import PERSONAL
@@ -43,8 +44,8 @@ class Pointers:
         if self._stamps.get(file) == (stamp := files.stamp(file.path)):
             return
         found: tuple[Pointer, ...] = ()
-        with suppress(StorageFault):
-            if _MARK in (self._store.load(file).text if in_use else files.read_text(file.path)[0]):
+        with suppress(StorageFault, OSError):
+            if _MARK in self._store.load(file).text if in_use else _has_mark(file.path):
                 found = tuple(dict.fromkeys(filter(None, map(self._pointer, self._store.read(file)))))
         if found or file in self._found:
             self._found = {each: pointers for each, pointers in {**self._found, file: found}.items() if pointers}
@@ -76,3 +77,9 @@ class Pointers:
         folder = self._store.workspaces.path_of(entry.file.shelf) if entry.file.shelf.startswith("--") else ""
         project = project_of(folder or _INSIDE_A_PROJECT.sub("", entry.text.partition("\n")[0]), self._store)
         return Pointer(source, project, entry.file, entry.topic) if project else None
+
+
+def _has_mark(path: Path) -> bool:
+    """There can be a thousand of these files, so none is decoded."""
+    data = path.read_bytes() if path.is_file() and path.stat().st_size <= files.MAX_FILE_BYTES else b""
+    return any(_MARK.encode(encoding) in data for encoding in ("utf-8", "gb18030", "utf-16-le", "utf-16-be"))

@@ -36,10 +36,11 @@ class Memo:
 
 @dataclass(frozen=True, slots=True)
 class Owner:
-    """`candidates` are the projects that an unplaced folder's name could mean."""
+    """`candidates` are the projects that an unplaced folder's name could mean. `asked` names one that was placed."""
 
     name: str = PERSONAL
     candidates: tuple[str, ...] = ()
+    asked: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +69,13 @@ class Format:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """All the files of one format that belong to one owner. With `fault`, a place that could not be looked into."""
+    """All the files of one format that belong to one owner. With `faults`, what could not be looked into."""
 
     format: Format
     owner: str
     files: tuple[Found, ...] = ()
     candidates: tuple[str, ...] = ()
-    fault: Refusal | None = None
+    faults: tuple[Refusal, ...] = ()
 
     @property
     def key(self) -> str:

@@ -15,9 +15,10 @@ from webui.connect.ingest import is_withheld
 from webui.connect.jsonl import moment
 from webui.connect.links import EVERY, Consent, Links, paths_of
 from webui.connect.passages import Passage, labelled, tag
-from webui.connect.sources import UNPLACED, shelf_name
+from webui.connect.sources import shelf_name
 from webui.connect.upkeep import Upkeep
-from webui.search.hits import _matched as matched
+from webui.core.errors import Refusal
+from webui.search.hits import matched
 from webui.search.query import Hit, Query
 from webui.search.question import Question
 from webui.search.shared import Snapshot
@@ -47,13 +48,35 @@ class Transcripts:
         self._upkeep = upkeep
 
     def search(self, query: Query, caller: Caller) -> list[Hit]:
-        self._upkeep.catch_up()
-        if not self._upkeep.exists:
+        """A fault here shows in the status, and costs the search only its transcripts."""
+        try:
+            self._upkeep.catch_up()
+            return self._search(query, caller) if self._upkeep.exists else []
+        except Refusal as refusal:
+            self._store.faults.report("connect", str(refusal))
             return []
+
+    def entry(self, entry_id: str, caller: Caller) -> Entry | None:
+        """A passage, with what was said next."""
+        if not ID.fullmatch(entry_id) or not self._upkeep.exists:
+            return None
+        consent = self._links.consent()
+        allowed = self._allowed(consent, caller, None)
+        run = self._upkeep.shared.read(lambda snapshot: _from(snapshot, allowed, entry_id))
+        shown = [passage for passage in run if self._may_show(passage, consent, caller)]
+        if not shown or shown[0].id != entry_id:
+            return None
+        parts, role, outside = [shown[0].text], shown[0].role, shown[0].outside
+        for passage in shown[1:]:
+            if sum(map(len, parts)) + len(passage.text) > _READ_ON_CHARS:
+                break
+            parts.append(passage.text if passage.role == role else f"{passage.role}: {passage.text}")
+            role, outside = passage.role, outside or passage.outside
+        return _entry(shown[0]._replace(text="\n\n".join(parts), outside=outside))
+
+    def _search(self, query: Query, caller: Caller) -> list[Hit]:
         question, consent = Question.of(query.text, query.today), self._links.consent()
-        telling = {term: weight for term, weight in question.weights.items() if term not in question.plain}
-        if not telling and not question.spans:
-            telling = question.weights
+        telling = _telling(question)
         here = [*map(identity, paths_of(caller.workspace))]
         allowed = self._allowed(consent, caller, None if query.shelves is None else here)
         if query.since or query.until:
@@ -74,24 +97,6 @@ class Transcripts:
                 words = matched(passage.text, question)
                 hits[passage.text] = Hit(replace(_entry(passage), text=_excerpt(passage.text, words)), score, words)
         return list(hits.values())
-
-    def entry(self, entry_id: str, caller: Caller) -> Entry | None:
-        """A passage, with what was said next."""
-        if not ID.fullmatch(entry_id) or not self._upkeep.exists:
-            return None
-        consent = self._links.consent()
-        allowed = self._allowed(consent, caller, None)
-        run = self._upkeep.shared.read(lambda snapshot: _from(snapshot, allowed, entry_id))
-        shown = [passage for passage in run if self._may_show(passage, consent, caller)]
-        if not shown or shown[0].id != entry_id:
-            return None
-        parts, role, outside = [shown[0].text], shown[0].role, shown[0].outside
-        for passage in shown[1:]:
-            if sum(map(len, parts)) + len(passage.text) > _READ_ON_CHARS:
-                break
-            parts.append(passage.text if passage.role == role else f"{passage.role}: {passage.text}")
-            role, outside = passage.role, outside or passage.outside
-        return _entry(shown[0]._replace(text="\n\n".join(parts), outside=outside))
 
     def _allowed(self, consent: Consent, caller: Caller, projects: Sequence[str] | None) -> tantivy.Query:
         """What is linked now, so that unlinking takes effect before the index has followed."""
@@ -124,6 +129,13 @@ class Transcripts:
 
 def _is_model(caller: Caller) -> bool:
     return bool(caller.provider or caller.session)
+
+
+def _telling(question: Question) -> dict[str, float]:
+    """The terms that decide what is a hit. Lone characters and plain words do only when there is nothing else."""
+    meant = {term: weight for term, weight in question.weights.items() if term not in question.plain}
+    words = {term: weight for term, weight in meant.items() if len(term) > 1}
+    return words or meant or ({} if question.spans else question.weights)
 
 
 def _best(
@@ -168,8 +180,7 @@ def _days(first: date | None, last: date | None) -> tantivy.Query:
 
 def _entry(passage: Passage) -> Entry:
     file = MemoryFile(Path(passage.path), shelf_name(passage.source, passage.project), Scope.LINKED, Layer.LOG)
-    place = "" if passage.project.startswith(UNPLACED) else f" of {passage.project}"
-    marks = Marks(origin=f"{FORMATS[passage.source].tool} chat{place}, {passage.role}", outside=passage.outside)
+    marks = Marks(origin=f"{FORMATS[passage.source].tool} chat, {passage.role}", outside=passage.outside)
     day, time = (at.date(), f"{at:%H:%M}") if (at := passage.at) else (None, "")
     return Entry(passage.id, passage.text, file, day, time, passage.role, marks)
 

@@ -30,8 +30,10 @@ class Group:
         return {row.state for row in (*self.near, *self.far)}
 
     @property
-    def in_repository(self) -> bool:
-        return all(row.source.in_repository for row in (*self.near, *self.far))
+    def is_linked_together(self) -> bool:
+        """Whether "Link all" would do more than one row's button."""
+        sources = [row.source for row in (*self.near, *self.far) if row.source.files]
+        return len(sources) > 1 and not all(source.in_repository for source in sources)
 
 
 def show(page: Page) -> Response:
@@ -120,7 +122,7 @@ def _groups(page: Page, formats: Sequence[Format]) -> list[Group]:
 
 
 def _is_near(row: Row) -> bool:
-    return bool(row.here or row.source.fault or len(row.source.candidates) > 1)
+    return bool(row.here or row.source.faults or len(row.source.candidates) > 1)
 
 
 def _source(page: Page) -> Source:

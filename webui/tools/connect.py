@@ -63,8 +63,8 @@ def _describe(memory: Memory, workspace: Workspace) -> str:
     elsewhere: dict[str, None] = {}
     for row in rows(memory, workspace):
         source = row.source
-        if source.fault:
-            lines.append(f"- {source.format.id}: {source.fault}")
+        if source.faults:
+            lines += [f"- {source.format.id}: {fault}" for fault in source.faults[:3]]
         elif row.here:
             about, state = (
                 translate("en", f"connect.{key}") for key in (f"about_{source.format.id}", f"state_{row.state}")
