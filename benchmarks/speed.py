@@ -18,8 +18,8 @@ from benchmarks.server import Home, Server, serving
 from benchmarks.timing import Timing, milliseconds, print_table, timed
 
 _SMALL = 1000
-_IDLE_SECONDS = 20
-_SCAN_SECONDS = 30
+_SETTLING_SECONDS, _IDLE_SECONDS = 9, 15
+_SCAN_SECONDS = 25
 
 Figures = dict[str, Timing | float]
 
@@ -116,11 +116,14 @@ def _requests(server: Server) -> Figures:
 
 
 def _at_rest(server: Server) -> Figures:
-    time.sleep(3)
+    busy = server.process.memory_info()
+    time.sleep(_SETTLING_SECONDS)
     before = sum(server.process.cpu_times()[:2])
     time.sleep(_IDLE_SECONDS)
     return {
-        "Resident after all the requests, MB": server.process.memory_info().rss / 2**20,
+        "Resident right after the requests, MB": busy.rss / 2**20,
+        "Of that, mapped files": getattr(busy, "shared", 0) / 2**20,
+        "Resident at rest, MB": server.process.memory_info().rss / 2**20,
         "Idle, % of a core": (sum(server.process.cpu_times()[:2]) - before) / _IDLE_SECONDS * 100,
     }
 
@@ -155,7 +158,8 @@ def _targets(small: Figures, large: Figures, peer: dict[str, Timing]) -> Iterato
         ("`search`: long against short", at["`search`, 2,000 characters"] / at[search], 3),
         ("`context`: long against short", at["`context`, 2,000 characters"] / at[later], 3),
         ("Start to first reply, ms", at["Start to first reply, ms"], 1000),
-        ("Resident after all the requests, MB", at["Resident after all the requests, MB"], 100),
+        ("Resident at rest, MB", at["Resident at rest, MB"], 100),
+        ("Resident right after the requests, MB", at["Resident right after the requests, MB"], 100),
         ("Idle, % of a core", at["Idle, % of a core"], 0.5),
     ]
     for name, value, target in least:

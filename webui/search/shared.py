@@ -15,12 +15,14 @@ import tantivy
 from filelock import FileLock, Timeout
 
 from webui.core.errors import Conflict, StorageFault
+from webui.search import heap
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 60.0
 # Keeping the writer for a moment lets merges run beside the next commits instead of in front of them.
 _LINGER_SECONDS = 1.0
+_REST_SECONDS = 5.0
 _POLL_SECONDS = 0.01
 _WRITER_BYTES = 20_000_000
 
@@ -74,6 +76,7 @@ class SharedIndex:
         self._writer: tantivy.IndexWriter | None = None
         self._writer_generation = ""
         self._last_write = 0.0
+        self._last_read: float | None = None
 
     def snapshot(self) -> Snapshot:
         """Includes every commit made so far by any process. Costs one `stat` when nothing has changed."""
@@ -81,7 +84,7 @@ class SharedIndex:
 
     def read(self, reader: Callable[[Snapshot], T]) -> T:
         """Runs `reader`, and once more on an empty index if it meets damage."""
-        snapshot = self.snapshot()
+        snapshot, self._last_read = self.snapshot(), time.monotonic()
         try:
             return reader(snapshot)
         except BaseException as error:
@@ -112,6 +115,13 @@ class SharedIndex:
             raise StorageFault("search.unwritable", path=self.folder, cause=error) from error
         finally:
             self._writing.release()
+
+    def rest(self) -> None:
+        """Unmaps the files once nothing has read them for a while. The system's cache keeps them warm."""
+        with self._reading:
+            if self._last_read is not None and time.monotonic() - self._last_read > _REST_SECONDS:
+                self._open = self._last_read = None
+                heap.trim()
 
     def is_awaited(self) -> bool:
         """Whether another thread or process wants to write. A long batch asks, and ends early."""
@@ -201,6 +211,7 @@ class SharedIndex:
         if self._writer is not None and (self._is_wanted() or self._writer_generation != self.snapshot().generation):
             self._release(finish_merges=True)
         if self._writer is None:
+            heap.keep_small()
             self._acquire(patience)
             index, snapshot, _ = self._current()
             self._writer_generation = snapshot.generation
@@ -246,6 +257,9 @@ class SharedIndex:
                     writer.wait_merging_threads()
         finally:
             self._write_lock.release(force=True)
+        if writer is not None:
+            del writer
+            heap.trim()
 
 
 def is_damage(error: BaseException) -> bool:

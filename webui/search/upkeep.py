@@ -37,7 +37,7 @@ class Upkeep:
         self._surveyed = ""
         self._rescan = False
         self._wanted: tuple[str, ...] = ()
-        self._waited: set[str] = set()
+        self._waited: set[tuple[str, str]] = set()
         self._sequence: int | None = None
         self._links: frozenset[Path] = frozenset()
         self._settings_stamp = ""
@@ -67,8 +67,6 @@ class Upkeep:
                 self._sequence = self._store.history.touched_since(0)[0]
             while not self._stopped.is_set():
                 generation = self._shared.snapshot().generation
-                if generation != self._surveyed:
-                    self._waited = set()
                 self.survey = survey = self.indexer.survey()
                 self._surveyed = generation
                 if survey.links != self._links:
@@ -99,12 +97,13 @@ class Upkeep:
             waiting = self.survey.waiting if self.survey else {}
             return self._is_lost() or bool(waiting if shelves is None else any(map(waiting.__contains__, shelves)))
 
-        if not is_cold():
+        if shelves == () or not is_cold():
             return
-        self._wanted = tuple(shelves or ())
+        self._wanted = tuple(shelves or self._wanted)
         self._wake.set()
         # Only the first request waits: a long rebuild must not slow every turn.
-        if (names := set(shelves or ("",))) <= self._waited and not self._is_lost():
+        generation = self._shared.snapshot().generation
+        if (names := {(generation, shelf) for shelf in shelves or ("",)}) <= self._waited:
             return
         deadline = time.monotonic() + _COLD_WAIT_SECONDS
         while is_cold() and self.fault is None and time.monotonic() < deadline:
@@ -141,6 +140,7 @@ class Upkeep:
                 self._rescan = False
                 self.scan()
             self._take_writes(PATIENCE_SECONDS)
+            self._shared.rest()
             self.fault = None
         except Refusal as refusal:
             self.fault, self._rescan = refusal, True

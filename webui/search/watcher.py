@@ -10,7 +10,7 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 # A change is reported one to two steps after it happens, and every step is a wake-up while idle.
-_STEP_MS = 40
+_DEEP_STEP_MS, _FLAT_STEP_MS = 50, 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +112,7 @@ class _Watch:
                     *(folder for folder, _ in self.folders),
                     watch_filter=None,
                     debounce=1,
-                    step=_STEP_MS,
+                    step=_DEEP_STEP_MS if recursive else _FLAT_STEP_MS,
                     stop_event=self,
                     rust_timeout=0,
                     recursive=recursive,
