@@ -175,10 +175,20 @@ window.__ModuleLoader__.load({
       share()
     }
 
+    /** DSH shows no command's reply in a session that has no message yet, so `/remember` would seem to do nothing. */
+    async function showHiddenReply(ctx, sessionId, name, result) {
+      if (!result?.text || !ctx.sessions.list.getSnapshot().byId[sessionId]?.blank) return
+      const { commands } = await (await fetch('memory/api/manifest', { method: 'POST' })).json()
+      if (!commands.some((command) => command.name === name)) return
+      const { toast } = await import(new URL('memory/static/toast.js', document.baseURI).href)
+      toast(result.text, { seconds: 8 })
+    }
+
     const start = guarded((ctx) => {
       const host = watchHost(ctx)
       fillSlots(ctx, host)
       shareLanguage(ctx, host)
+      ctx.on('command/executed', (...executed) => void showHiddenReply(ctx, ...executed).catch(warn))
       let stopReminders = ctx.effect(() => startReminders(ctx, host))
       ctx.on('locale/change', () => {
         stopReminders()

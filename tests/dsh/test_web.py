@@ -85,14 +85,14 @@ def test_the_panel_follows_the_hosts_project_and_theme(dsh, web, page):
         expect(panel.locator("html")).to_have_css("color-scheme", scheme)
 
 
-def test_a_slash_command_saves_without_the_model(dsh, web, page):
+def test_a_slash_command_saves_without_the_model_and_answers_even_in_a_blank_session(dsh, web, page):
     web.add_workspace(page, dsh.project("wiki"))
-    web.chat(page, "hello", "Hello, wiki.")
     asked = len(dsh.model.chats)
-    tab = web.tab(page)
-    show_notes(tab)
     web.type(page, "/remember Pages are named in lower case.")
-    expect(tab.get_by_text("Pages are named in lower case.")).to_be_visible()
+    expect(page.get_by_text("Pages are named in lower case.").filter(has_not_text="/remember")).to_be_visible()
+    panel = web.panel(page)
+    show_notes(panel)
+    expect(panel.get_by_text("Pages are named in lower case.")).to_be_visible()
     assert len(dsh.model.chats) == asked
 
 

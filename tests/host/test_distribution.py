@@ -107,14 +107,18 @@ def test_uv_tool_installs_a_wheel_with_dsh_inside(dsh, project, index):
     assert (found["state"], found["command"]) == ("archive", "uv tool install --reinstall 'NEW.whl[dsh]'")
 
 
-def test_uv_tool_updates_from_its_git_remote_and_not_from_an_index(dsh, project, index):
+def test_settings_updates_a_uv_tool_from_its_git_remote_and_not_from_an_index(dsh, project, index):
     project.append("README.md", "\n")
     first = project.release("1.0.0")
     dsh.run("uv", "tool", "install", f"git+{project.folder.as_uri()}")
     project.release("9.0.0")
     project.build(index.ours)
     second = project.release("1.1.0")
-    assert_updates(dsh, f"1.0.0 ({first})", f"1.1.0 ({second})", "uv tool upgrade")
+    with dsh.web() as web, web.client() as client:
+        assert f"1.1.0 ({second}) is available" in client.post("/memory/settings/check").text
+        said = client.post("/memory/settings/update").text
+    assert "uv tool upgrade" in said and f"Updated from 1.0.0 ({first}) to 1.1.0 ({second}). Restart DSH" in said
+    assert checked(dsh)["state"] == "current"
 
     project.folder.rename(project.folder.with_name("moved"))
     assert "cannot be reached" in dsh.cli("update", check=False).stderr

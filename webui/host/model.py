@@ -8,6 +8,7 @@ from webui.core.errors import Refusal
 CONTEXT_TOO_LONG = "CONTEXT_WINDOW_EXCEEDED"
 UNREACHABLE = "UNREACHABLE"
 TIMEOUT = "TIMEOUT"
+_EXPLAINED = {"MISSING_CREDENTIAL": "host.model_no_key", "AUTH": "host.model_bad_key", "QUOTA": "host.model_no_credit"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class ModelFault(Refusal):
     status = 424
 
     def __init__(self, code: str, detail: str = "") -> None:
-        super().__init__("host.model_failed", code=code, detail=detail)
+        super().__init__(_EXPLAINED.get(code, "host.model_failed"), code=code, detail=detail)
         self.code = code
 
     @property
