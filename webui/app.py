@@ -1,5 +1,7 @@
 """The web app, wired together."""
 
+import mimetypes
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -21,6 +23,10 @@ class Failure(Refusal):
 
 
 def create_app(memory: Memory, token: str) -> Starlette:
+    # Windows takes these from its registry, where a script is often plain text, which no browser then runs.
+    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(kind, suffix)
+
     def refuse(request: Request, refusal: Exception) -> Response:
         assert isinstance(refusal, Refusal)
         if not _is_api(request):

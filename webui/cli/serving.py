@@ -67,9 +67,10 @@ def run(memory: "Memory", port: int, *, browse: bool, child: bool = False, query
         gc.freeze()
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/memory/?token={token}{query and '&' + query}"
         click.echo(address)
-        memory.start()
         if child:
-            _in_background(lambda: _end_with_parent(lambda: setattr(server, "should_exit", True)))
+            pipe = _take_standard_input()
+            _in_background(lambda: _end_with_parent(pipe, lambda: setattr(server, "should_exit", True)))
+        memory.start()
         if browse:
             _in_background(lambda: click.launch(address))
         server.run([listener])
@@ -88,9 +89,16 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-def _end_with_parent(stop: Callable[[], None]) -> None:
+def _take_standard_input() -> int:
+    """On Windows, loading an extension module hangs while a thread waits on the standard input's own handle."""
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return pipe
+
+
+def _end_with_parent(pipe: int, stop: Callable[[], None]) -> None:
     """Standard input closes when DSH ends, however it ends."""
-    while os.read(sys.stdin.fileno(), 4096):
+    while os.read(pipe, 4096):
         pass
     stop()
     time.sleep(_LAST_SECONDS)

@@ -5,20 +5,23 @@ import secrets
 import stat
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from webui.core.errors import Conflict, StorageFault
 from webui.core.text import Encoding, decode
 
+T = TypeVar("T")
+
 LOCK_NAME = ".dsh-memory.lock"
 MAX_FILE_BYTES = 32 * 2**20
 _LOCK_SECONDS = 30
-# On Windows a virus scanner or an editor holds a file open for a moment, and the rename fails meanwhile.
-_RENAME_PAUSES = (0.02, 0.05, 0.2, 0.5)
+# On Windows a virus scanner or an editor holds a file open for a moment, and other uses fail meanwhile.
+_PAUSES = (0.02, 0.05, 0.2, 0.5)
 
 
 def stamp(path: Path) -> str:
@@ -38,7 +41,7 @@ def read_text(path: Path) -> tuple[str, Encoding]:
             raise StorageFault("store.not_text", path=path)
         if found.st_size > MAX_FILE_BYTES:
             raise StorageFault("store.file_too_large", path=path, limit=MAX_FILE_BYTES >> 20)
-        data = path.read_bytes()
+        data = _patiently(path.read_bytes, os.access(path, os.R_OK))
     except (FileNotFoundError, NotADirectoryError):
         return "", Encoding()
     except OSError as error:
@@ -97,7 +100,7 @@ def replace(path: Path, data: bytes, expected: str | None = None) -> None:
                 out.write(data)
                 out.flush()
                 os.fsync(out.fileno())
-            _rename(draft, target, expected)
+            _patiently(lambda: _rename(draft, target, expected))
         finally:
             draft.unlink(missing_ok=True)
         _sync_folder(target.parent)
@@ -111,16 +114,18 @@ def remove(path: Path, expected: str) -> None:
 
 
 def _rename(draft: Path, target: Path, expected: str | None) -> None:
-    for pause in (*_RENAME_PAUSES, None):
-        if expected is not None and stamp(target) != expected:
-            raise Conflict("store.changed_meanwhile", path=target)
+    if expected is not None and stamp(target) != expected:
+        raise Conflict("store.changed_meanwhile", path=target)
+    draft.replace(target)
+
+
+def _patiently(action: Callable[[], T], is_worth_waiting: bool = True) -> T:
+    for pause in _PAUSES if is_worth_waiting else ():
         try:
-            draft.replace(target)
-            return
+            return action()
         except PermissionError:
-            if pause is None:
-                raise
             time.sleep(pause)
+    return action()
 
 
 def _sync_folder(folder: Path) -> None:

@@ -50,7 +50,7 @@ _ASSIGNED = re.compile(
 )
 # Each pattern runs only on a text that has one of its cues, in lower case: a rebuild masks every entry.
 _TOKEN_CUE = re.compile(r"[-_.](?=[a-z0-9_+/-]{8})|akia|asia|ltai|akid|aiza")
-_IN_PLACE_CUES = ("://", "bearer", "authorization", "hooks.slack", "mysql", "mariadb", "sshpass", "curl")
+_IN_PLACE_CUES = (["://"], ["bearer", "authorization"], ["hooks.slack"], ["mysql", "mariadb"], ["sshpass"], ["curl"])
 _ASSIGNED_CUE = re.compile(r"pass|pwd|secret|token|key|credential|密码|口令|密钥|秘钥|令牌|授权码")
 # What stands for a secret or says where it is kept, without being it.
 _REFERENCE = re.compile(
@@ -71,8 +71,8 @@ def mask(text: str) -> str:
         text = _PRIVATE_KEY.sub(_mask_key, text)
     if _TOKEN_CUE.search(lowered):
         text = _TOKENS.sub(MARKER, text)
-    if any(map(lowered.__contains__, _IN_PLACE_CUES)):
-        for pattern in _IN_PLACE:
+    for pattern, cues in zip(_IN_PLACE, _IN_PLACE_CUES, strict=True):
+        if any(map(lowered.__contains__, cues)):
             text = pattern.sub(_mask_in_place, text)
     return _ASSIGNED.sub(_mask_assigned, text) if _ASSIGNED_CUE.search(lowered) else text
 
