@@ -93,7 +93,7 @@ addEventListener('htmx:confirm', (event) => {
 })
 
 function closeMenu(menu) {
-  if (menu.contains(document.activeElement)) menu.firstElementChild.focus()
+  if (menu.contains(document.activeElement)) menu.firstElementChild.focus({ preventScroll: true })
   menu.open = false
 }
 
@@ -188,6 +188,12 @@ if (!framed) import('./host.js').then(({ start }) => start({ language: () => roo
 settle()
 reveal()
 resume()
+// Left to the server, the project would change whenever another one is written to.
+if (!cwdOf(location) && app.dataset.cwd) {
+  const url = new URL(location)
+  url.searchParams.set('cwd', app.dataset.cwd)
+  history.replaceState(null, '', url)
+}
 const news = recall('news')
 keep('news', null)
 if (news?.message) announce(news.message, news.undo)

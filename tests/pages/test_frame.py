@@ -134,9 +134,12 @@ def test_a_broken_settings_file_is_named_and_the_page_recovers(home, visit):
     expect(row(page, "pnpm")).to_be_visible()
 
 
-def test_with_no_project_named_the_last_one_worked_on_opens(home):
+def test_with_no_project_named_the_last_one_worked_on_opens_and_stays(home, visit):
     home.save("We use pnpm.", cwd="/p/blog")
-    assert "We use pnpm." in home.client.http.get("notes").text
+    page = visit("notes", cwd="")
+    home.save("We use yarn.", cwd="/p/shop")
+    home.save("Answer briefly.", "memory_user")
+    expect(page.locator(".entry .prose")).to_have_text(["Answer briefly.", "We use pnpm."])
 
 
 def test_a_request_with_no_token_is_shown_nothing(home):

@@ -3,7 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.frame import check, expect
+from tests.support.connect_sessions import SessionFile
+from tests.support.frame import HOSTILE, assert_inert, check, expect
+from tests.support.overview_model import PageModel, id_of
+from webui.connect.links import EVERY, Link
 from webui.pages.search import excerpt
 
 
@@ -13,8 +16,9 @@ def test_results_come_as_you_type_highlighted_in_both_languages(home, visit):
     page = visit("search")
     box = page.get_by_role("searchbox")
     expect(box).to_be_focused()
-    page.keyboard.type("deploy")
-    expect(page.locator("#hits mark")).to_have_text(["Deploys"])
+    for keys in ("depl", "oy"):
+        page.keyboard.type(keys)
+        expect(page.locator("#hits mark")).to_have_text(["Deploys"])
     expect(box).to_be_focused()
     expect(box).to_have_value("deploy")
     box.fill("支付网关")
@@ -66,6 +70,41 @@ def test_smart_search_without_a_model_says_so_above_the_hits(home, visit):
     page.get_by_role("button", name="Smart search").click()
     expect(page.locator("#smart")).to_contain_text("model")
     expect(page.locator("#hits")).to_contain_text("8443")
+
+
+def test_smart_search_cites_entries_that_open(home, visit):
+    home.model = model = PageModel()
+    home.save("Deploys go through port 8443.")
+    model.replies["answer"] = lambda request: {
+        "claims": [
+            {"text": f"Port 8443. {HOSTILE}", "citations": [{"id": id_of(request, "8443"), "quote": "port 8443"}]}
+        ]
+    }
+    model.free.clear()
+    page = visit("search", q="which port do deploys use?")
+    page.get_by_role("button", name="Smart search").click()
+    expect(page.get_by_text("Reading memory…")).to_be_visible()
+    home.save("Deploys stop on Fridays.")
+    expect(page.locator("#hits")).to_contain_text("Fridays")
+    model.free.set()
+    expect(page.locator("#smart")).to_contain_text("Port 8443.")
+    expect(page.get_by_text("Reading memory…")).to_be_hidden()
+    assert_inert(page)
+    check(page, "search-smart")
+    page.get_by_role("link", name="Source 1").click()
+    expect(page.locator("[data-pointed]")).to_contain_text("Deploys go through port 8443.")
+
+
+def test_a_past_conversation_is_found_and_opens_beside_a_chat(home, visit):
+    SessionFile(home.dsh).turn("Why is the kiwi exporter slow?", "It builds the whole file in memory.")
+    with home.memory.connect.links.editing() as saved:
+        saved.links.append(Link("dsh-sessions", EVERY, "user"))
+    home.memory.start()
+    page = visit("search", q="kiwi exporter", session="another", view="tab")
+    expect(page.locator("#hits .meta")).to_contain_text("Conversation")
+    page.locator("#hits a").click()
+    expect(page.locator("article")).to_contain_text("whole file in memory")
+    check(page, "search-conversation")
 
 
 @given(st.text(max_size=500), st.lists(st.text(max_size=3), max_size=4))

@@ -84,7 +84,9 @@ def check(page, name=""):
         for width in WIDTHS:
             page.set_viewport_size({"width": width, "height": size["height"]})
             if name and (folder := os.environ.get("SCREENS")):
-                page.screenshot(path=Path(folder, f"{name}-{width}-{theme}.png"), full_page=True)
+                page.screenshot(
+                    path=Path(folder, f"{name}-{width}-{theme}.png"), full_page=not page.locator("dialog[open]").count()
+                )
             assert overflow(page) == 0, f"{name} scrolls sideways at {width} px"
             if width == audited:
                 assert violations(page) == [], f"{name} at {width} px, {theme}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -14,6 +15,7 @@ from webui.core.text import one_line
 from webui.pages.page import Page, get, post
 from webui.pages.paging import paged
 from webui.recall.searching import Reach, Search
+from webui.store.caller import Caller
 from webui.store.entry import Entry, Kind, Layer
 from webui.store.project_root import name_of
 
@@ -26,7 +28,7 @@ _EXCERPT_CHARS, _LEAD_CHARS = 320, 80
 def show(page: Page) -> Response:
     hits, fault, search = [], "", _search(page)
     try:
-        hits = page.memory.searcher.search(page.caller, search)
+        hits = page.memory.searcher.search(_person(page), _completed(page, search))
     except Refusal as refusal:
         # The box stays, with what was typed in it.
         fault = refusal.message(page.language)
@@ -59,7 +61,7 @@ def ask(page: Page) -> Response:
 
 def show_entry(page: Page) -> Response:
     """For what has no panel of its own: another tool's notes and past conversations."""
-    entry = page.memory.searcher.readable(page.caller, page.text("id"))
+    entry = page.memory.searcher.readable(_person(page), page.text("id"))
     return page.render("search/entry.html", entry=entry, project_name=partial(_project_name, page))
 
 
@@ -72,6 +74,17 @@ def excerpt(text: str, matched: Sequence[str]) -> list[str]:
     start = max(0, min(first - _LEAD_CHARS, len(text) - _EXCERPT_CHARS))
     end = start + _EXCERPT_CHARS
     return pattern.split(("…" if start else "") + text[start:end] + ("…" if end < len(text) else ""))
+
+
+def _person(page: Page) -> Caller:
+    """A caller with a session is taken for a model, which may not read another provider's conversations."""
+    return replace(page.caller, session="")
+
+
+def _completed(page: Page, search: Search) -> Search:
+    """Adds what a half-typed last word may become."""
+    begun = re.search(r"(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9]+\Z", search.text[-200:])
+    return replace(search, text=" ".join((search.text, *page.memory.index.complete(begun[0])))) if begun else search
 
 
 def _wording(entry: Entry) -> str:
