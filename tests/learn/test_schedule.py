@@ -91,6 +91,14 @@ def test_a_failure_backs_off_from_five_minutes(home, learner):
     assert "upstream broke" in home.command("memories") and learner.status().consolidation.failed == 4
 
 
+def test_a_provider_without_a_key_costs_no_call_and_holds_up_no_other(home, learner):
+    home.configure(autoConsolidateCooldownMinutes=30)
+    learner.talk("first thing", provider="keyless")
+    learner.talk("second thing")
+    learner.work(ModelFault("MISSING_CREDENTIAL"), NOTHING)
+    assert (learner.status().calls, learner.status().waiting) == (1, 1) and learner.status().error
+
+
 def test_an_over_long_batch_is_split_and_every_turn_arrives(home, learner):
     heard = []
 

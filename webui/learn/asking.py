@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from webui.core.catalogue import Language
 from webui.core.masking import mask
 from webui.core.settings import Settings
-from webui.host.model import Model, ModelReply, ModelRequest, Route
+from webui.host.model import Model, ModelFault, ModelReply, ModelRequest, Route
 from webui.learn.jobs import Deferred, Jobs
 from webui.learn.replies import BadReply, read_json
 from webui.learn.spending import Cap, Spending
@@ -20,6 +20,8 @@ from webui.store.store import Store
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
+# The host had no key or no such provider, so nothing was spent.
+_NEVER_SENT = ("MISSING_CREDENTIAL", "NO_ADAPTER")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _WORD = re.compile(r"[A-Za-z]+")
 
@@ -81,6 +83,10 @@ class Asker:
             if not reply.text.strip():
                 raise BadReply("learn.unreadable_reply")
             result, failed = read(reply.text), False
+        except ModelFault as fault:
+            if fault.code in _NEVER_SENT:
+                self._spending.refund(call)
+            raise
         finally:
             self._spending.end(call, failed=failed, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
         self._jobs.renew()

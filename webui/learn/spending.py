@@ -11,7 +11,7 @@ from webui.store.store import Store
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS calls (
-    number INTEGER PRIMARY KEY, at REAL, day TEXT, cap TEXT, failed INTEGER DEFAULT 0,
+    number INTEGER PRIMARY KEY AUTOINCREMENT, at REAL, day TEXT, cap TEXT, failed INTEGER DEFAULT 0,
     input INTEGER DEFAULT 0, output INTEGER DEFAULT 0);
 CREATE INDEX IF NOT EXISTS calls_day ON calls (cap, day);
 """
@@ -77,6 +77,9 @@ class Spending:
             (failed, input_tokens, output_tokens, call),
         )
         self._store.changes.publish(Change("learning"))
+
+    def refund(self, call: int) -> None:
+        self._database.query("DELETE FROM calls WHERE number = ?", (call,))
 
     def prune(self) -> None:
         self._database.query("DELETE FROM calls WHERE at < ?", ((self._store.clock.now() - _KEPT).timestamp(),))
