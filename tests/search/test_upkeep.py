@@ -2,6 +2,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
+import psutil
 import pytest
 
 from tests.support.home import eventually
@@ -108,3 +109,18 @@ def test_a_write_during_a_rebuild_is_found_and_a_killed_rebuild_is_finished(home
     first.process.kill()
     second = home.serve()
     eventually(lambda: "Index: 15,001 entries" in second.tool("memory_status"), 60)
+    for day in (0, 75, 149):
+        assert second.post("search", query=f"item {day} 99", cwd="/p/big")["hits"][0]["text"].endswith("99")
+    eventually(lambda: psutil.Process(second.process.pid).children() == [])
+
+
+def test_a_rebuild_outlives_the_process_that_finds_its_terms(home):
+    for day in range(120):
+        home.write(
+            home.shelf().log(date(2025, 1, 1) + timedelta(day)), "".join(f"- 支付 w{day}x{n}\n" for n in range(100))
+        )
+    with ThreadPoolExecutor(1) as threads:
+        rebuild = threads.submit(home.memory.index.rebuild)
+        eventually(lambda: [c for c in psutil.Process().children() if "webui.search.analysis" in c.cmdline()])[0].kill()
+        rebuild.result()
+    assert [home.search(f"w{day}x7")[0] for day in (0, 60, 119)] == ["支付 w0x7", "支付 w60x7", "支付 w119x7"]

@@ -6,16 +6,12 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
-from itertools import chain
-from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tantivy
 from pydantic_core import from_json, to_json
 
-from webui.search.glossary import looked_up, spaced_senses, unspaced_senses
-from webui.search.terms import run_terms, words_and_script
 from webui.store.entry import NO_MARKS, Entry, Kind, Layer, Marks, MemoryFile, Scope, Trust
 from webui.store.screen import screened
 
@@ -23,8 +19,20 @@ from webui.store.screen import screened
 VERSION = 6
 # A slot is a file's number followed by the entry's place in it, so that neighbours differ by one.
 _PLACE_BITS = 22
-_TERMS, _MARKS = attrgetter("terms"), attrgetter("marks")
 _RETIRED = frozenset(trust for trust in Trust if trust.retired)
+
+
+class Unfinished(NamedTuple):
+    """A document that lacks the terms of `text`, which cost more than all the rest of it."""
+
+    document: tantivy.Document
+    text: str = ""
+    code: str = ""
+
+    def finish(self, terms: str) -> tantivy.Document:
+        self.document.add_text("terms", terms)
+        self.document.add_text("local", terms and self.code + terms.replace(" ", f" {self.code}"))
+        return self.document
 
 
 @cache
@@ -102,7 +110,7 @@ def file_document(file: MemoryFile, number: int, fingerprint: int) -> tantivy.Do
 
 def entry_documents(
     file: MemoryFile, number: int, entries: Sequence[Entry], present: set[int]
-) -> Iterator[tuple[int, tantivy.Document | None]]:
+) -> Iterator[tuple[int, Unfinished | None]]:
     """Each entry's fingerprint, with its document unless the fingerprint is among those `present`."""
     place: MemoryFile | None = None
     slot, section = number >> _PLACE_BITS << _PLACE_BITS, None
@@ -129,11 +137,9 @@ def entry_documents(
         add_integer("print", fingerprint)
         document.add_bytes("record", b"%b\n%b" % (source, record))
         labels = f"id:{raw.id} retired:{raw.id}" if trust in _RETIRED else f"id:{raw.id}"
+        text = "" if entry is None else searchable_text(entry)
         if entry is not None:
             labels = f"{labels} {common} kind:{entry.marks.kind or (Kind.RULE if entry.is_rule else '')}"
-            text = searchable_text(entry)
-            add_text("terms", found := _index_terms(text))
-            add_text("local", found and code + found.replace(" ", f" {code}"))
             add_text("shelf", entry.file.shelf)
             add_integer("owner", owner)
             add_integer("slot", slot)
@@ -142,7 +148,7 @@ def entry_documents(
             add_integer("moment", day << _PLACE_BITS | slot & ((1 << _PLACE_BITS) - 1))
             add_integer("superseded", 1 if trust is Trust.SUPERSEDED else 0)
         add_text("labels", labels)
-        yield fingerprint, document
+        yield fingerprint, Unfinished(document, text, code)
 
 
 def searchable_text(entry: Entry) -> str:
@@ -163,16 +169,6 @@ def entry_of(document: tantivy.Document) -> Entry | None:
         return None
     identity, text, day, time, topic, marks, quote, line = record
     return Entry(identity, text, _file(source), _day(day), time, topic, _marks(marks), quote, line=line)
-
-
-def _index_terms(text: str) -> str:
-    """The terms of the text's words in order, those of its unspaced script, and the marks of its senses."""
-    spelt, script = words_and_script(text)
-    words = list(map(looked_up, spelt))
-    grams = run_terms(script) if script else []
-    senses = chain(spaced_senses(words), unspaced_senses(script, grams) if script else ())
-    marks = set().union(*map(_MARKS, senses))
-    return " ".join([*filter(None, map(_TERMS, words)), *grams, *marks])
 
 
 def _file_record(file: MemoryFile) -> bytes:

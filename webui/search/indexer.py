@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,8 @@ from webui.core.errors import Refusal, StorageFault
 from webui.core.events import Change, Changes
 from webui.core.files import stamp
 from webui.search import documents
+from webui.search.conveyor import Conveyor
+from webui.search.documents import Unfinished
 from webui.search.shared import PATIENCE_SECONDS, SharedIndex, Snapshot
 from webui.store.entry import Layer, MemoryFile
 from webui.store.feed import Feed
@@ -93,8 +95,9 @@ class Indexer:
             return
         stale = deque(self._stale(news))
         rewritten = {job.number for job in stale}
-        while stale:
-            self._write_batch(stale, patience, lambda: False)
+        with closing(Conveyor()) as conveyor:
+            while stale:
+                self._write_batch(stale, conveyor, patience)
         self._announce(
             job for job in news if job.number in rewritten or announced.get(job.number, -1) != job.fingerprint
         )
@@ -135,21 +138,22 @@ class Indexer:
         def is_over() -> bool:
             return stopped() or time.monotonic() > deadline or urgent() != first
 
-        while survey.waiting and not stopped():
-            self._shared.let_others_write()
-            first, deadline = urgent(), time.monotonic() + seconds
-            seconds = min(seconds * 2, _LONGEST_BATCH_SECONDS)
-            shelves = first or list(survey.waiting)
-            chosen = list(islice((job for shelf in shelves for job in survey.waiting[shelf]), _BATCH_FILES))
-            batch = deque(chosen)
-            self._write_batch(batch, PATIENCE_SECONDS, is_over, yielding=True)
-            finished = chosen[: len(chosen) - len(batch)]
-            for job in finished:
-                survey.waiting[job.file.shelf].popleft()
-                if not survey.waiting[job.file.shelf]:
-                    del survey.waiting[job.file.shelf]
-            survey.done += len(finished)
-            self._announce(finished)
+        with closing(Conveyor()) as conveyor:
+            while survey.waiting and not stopped():
+                self._shared.let_others_write()
+                first, deadline = urgent(), time.monotonic() + seconds
+                seconds = min(seconds * 2, _LONGEST_BATCH_SECONDS)
+                shelves = first or list(survey.waiting)
+                chosen = list(islice((job for shelf in shelves for job in survey.waiting[shelf]), _BATCH_FILES))
+                batch = deque(chosen)
+                self._write_batch(batch, conveyor, PATIENCE_SECONDS, is_over)
+                finished = chosen[: len(chosen) - len(batch)]
+                for job in finished:
+                    survey.waiting[job.file.shelf].popleft()
+                    if not survey.waiting[job.file.shelf]:
+                        del survey.waiting[job.file.shelf]
+                survey.done += len(finished)
+                self._announce(finished)
 
     @contextmanager
     def querying(self) -> Iterator[None]:
@@ -199,28 +203,32 @@ class Indexer:
         return recorded != job.fingerprint
 
     def _write_batch(
-        self, jobs: deque[Job], patience: float, is_over: Callable[[], bool], *, yielding: bool = False
+        self, jobs: deque[Job], conveyor: Conveyor, patience: float, is_over: Callable[[], bool] | None = None
     ) -> None:
-        """Takes jobs from the left until `is_over`, or another writer waits."""
+        """Takes jobs from the left until another writer waits. With `is_over`, it is background work."""
         with self._shared.writing(patience) as writer:
             snapshot = self._shared.snapshot()
             indexed = _prints(snapshot, _file_query([job.number for job in jobs]))
             pause = time.monotonic() + _TURN_SECONDS
             while jobs:
                 if time.monotonic() > pause:
-                    if is_over() or self._shared.is_awaited():
+                    if (is_over and is_over()) or self._shared.is_awaited():
                         break
                     pause = time.monotonic() + _TURN_SECONDS
-                if yielding:
+                if is_over:
                     self._give_way()
                 waiting = jobs.popleft()
                 # Stamped again under the lock and before reading, so an older text never lands on a newer one.
                 job = Job.of(waiting.file, waiting.feed)
                 if self._is_stale(job, indexed):
-                    self._rewrite(writer, job, _entry_prints(snapshot, job) if job.number in indexed else set())
+                    present = _entry_prints(snapshot, job) if job.number in indexed else set()
+                    for unfinished in self._rewrite(writer, job, present):
+                        conveyor.add(writer, unfinished)
+            conveyor.flush(writer)
 
-    def _rewrite(self, writer: tantivy.IndexWriter, job: Job, present: set[int]) -> None:
-        wanted: dict[int, tantivy.Document | None] = {}
+    def _rewrite(self, writer: tantivy.IndexWriter, job: Job, present: set[int]) -> Iterable[Unfinished]:
+        """Deletes the file's documents that are out of date, and returns those to add."""
+        wanted: dict[int, Unfinished | None] = {}
         if job.feed is not None and not job.gone:
             fingerprint = job.fingerprint
             try:
@@ -233,14 +241,12 @@ class Indexer:
                     error = StorageFault("search.unindexable", path=job.file.path, cause=error)
                 self.unreadable[job.number] = (job.file, error)
                 wanted, fingerprint = {}, _UNREADABLE
-            wanted[-1] = documents.file_document(job.file, job.number, fingerprint)
+            wanted[-1] = Unfinished(documents.file_document(job.file, job.number, fingerprint))
         # The file's own document is among these: its fingerprint is no entry's.
         if dropped := present - wanted.keys():
             of_file = documents.any_of("file", [job.number])
             writer.delete_documents_by_query(of_file.and_must_match(documents.any_of("print", list(dropped))))
-        for document in wanted.values():
-            if document is not None:
-                writer.add_document(document)
+        return filter(None, wanted.values())
 
 
 def _file_query(numbers: Sequence[int]) -> tantivy.Query:
