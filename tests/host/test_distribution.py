@@ -92,6 +92,18 @@ def assert_updates(dsh, old: str, new: str, installer: str):
     assert (found["state"], found["installed"]) == ("current", new)
 
 
+def assert_a_broken_release_is_undone(dsh, project, index):
+    module = project.folder / "webui" / "__init__.py"
+    working = module.read_bytes()
+    module.write_bytes(working + b"import a_module_that_is_missing\n")
+    project.release("1.0.1")
+    project.build(index.ours)
+    module.write_bytes(working)
+    failed = dsh.cli("update", check=False)
+    assert failed.returncode and "1.0.0 is still in place" in failed.stderr
+    assert "a_module_that_is_missing" in failed.stderr
+
+
 def test_uv_tool_installs_a_wheel_with_dsh_inside(dsh, project, index):
     wheel = project.build(dsh.root / "下载 files")
     (dsh.root / "programs" / "dsh").unlink()
@@ -142,6 +154,7 @@ def test_the_recorded_index_counts_and_not_the_default_one(dsh, project, index, 
     with Index(tmp_path / "own", dependencies) as own:
         project.build(own.ours)
         dsh.run(*install, own.url, NAME)
+        assert_a_broken_release_is_undone(dsh, project, own)
         for version, place in (("9.0.0", index), ("2.0.0rc1", own), ("1.1.0", own)):
             project.release(version)
             project.build(place.ours)
@@ -166,18 +179,11 @@ def test_pip_updates_only_from_an_index_with_our_own_build_and_a_failure_changes
         assert "cannot be traced" in dsh.cli("update").stdout
     dsh.environment["PIP_INDEX_URL"] = index.url
 
-    working = (project.folder / "webui" / "__init__.py").read_bytes()
-    project.append("webui/__init__.py", "import a_module_that_is_missing\n")
     project.append("bridge/host.js", NEW_BRIDGE)
-    project.release("1.1.0")
-    project.build(index.ours)
-    failed = dsh.cli("update", check=False)
-    assert failed.returncode and "1.0.0 is still in place" in failed.stderr
-    assert "a_module_that_is_missing" in failed.stderr
+    assert_a_broken_release_is_undone(dsh, project, index)
     assert RULE in dsh.tool("memory_read", dsh.project("商店 shop"), kind="notes")
     assert NEW_BRIDGE not in in_bridge(dsh, "host.js")
 
-    (project.folder / "webui" / "__init__.py").write_bytes(working)
     project.release("1.2.0")
     project.build(index.ours)
     assert_updates(dsh, "1.0.0", "1.2.0", "pip install")
