@@ -17,7 +17,7 @@ addEventListener('click', async ({ target }) => {
   const button = target.closest('button')
   const { browse, place, choose, fill: values } = button?.dataset ?? {}
   if (values) fill(JSON.parse(values))
-  if (choose) fill({ [choose]: byId('browsed').value })
+  if (choose) fill({ [choose]: all('dialog input')[0].value })
   if (!browse) return
   const { id, value, defaultValue } = button.previousElementSibling
   const { path, unavailable } = await pickFolder()

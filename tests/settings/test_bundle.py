@@ -90,6 +90,16 @@ def test_a_merge_keeps_ids_dates_and_marks_of_both_sides_and_a_second_changes_no
     assert (again.added, again.present, on_disk(other)) == (0, 9, merged)
 
 
+@pytest.mark.parametrize("opening", ["", "# My rules\n\nA paragraph.\n\n", "## Passwords\n- In the safe.\n"])
+def test_an_undated_note_stays_undated_among_dated_ones(home, other, opening):
+    home.write(home.store.layout.user.notes, "- Be brief.\n\n## Style\n- No emoji.\n\n## 2026-03-01\n- Use tabs.\n")
+    other.write(other.store.layout.user.notes, f"{opening}## 2026-11-01\n- Answer in Chinese.")
+    expected = entries(home) | entries(other)
+    merge(other, exported(home))
+    assert entries(other) == expected
+    assert "Be brief." in other.context()
+
+
 def test_an_older_export_takes_back_nothing_that_was_done_since(home):
     names = "forgotten", "erased", "disputed", "reworded", "moved", "archived", "replaced"
     ids = {name: home.save(f"A note that gets {name} afterwards.") for name in names}

@@ -36,16 +36,18 @@ class Day:
 def show(page: Page) -> Response:
     number = max(page.number("page"), 1)
     days = list(islice(_days(page), (number - 1) * _DAYS, number * _DAYS + 1))
+    listed = [Day(each, _opening(page, each)) for each in days[:_DAYS]]
+    latest = next((each.day for each in listed if each.opening), days[0] if days else None)
     try:
-        day, bad_day = page.day() or _latest(page), None
+        day, bad_day = page.day() or latest, None
     except Refusal as refusal:
         # A year is no date until its fourth digit is typed, and the field must outlast that.
-        day, bad_day = _latest(page), refusal
+        day, bad_day = latest, refusal
     return page.render(
         "reflections/page.html",
         day=day,
         bad_day=bad_day,
-        days=[Day(each, _opening(page, each)) for each in days[:_DAYS]],
+        days=listed,
         number=number,
         has_older=len(days) > _DAYS,
         **(_reflection(page, day) if day else {}),
@@ -116,11 +118,6 @@ def _days(page: Page) -> Iterator[date]:
     listings = [each for shelf in shelves for each in (shelf.reflections(), shelf.logs(), shelf.logs(archived=True))]
     days = heapq.merge(*((file.day for file in listing if file.day) for listing in listings), reverse=True)
     return (day for day, _ in groupby(days))
-
-
-def _latest(page: Page) -> date | None:
-    newest = (next(shelf.reflections(), None) for shelf in page.workspace.private)
-    return max((file.day for file in newest if file and file.day), default=None) or next(_days(page), None)
 
 
 def _opening(page: Page, day: date) -> str:

@@ -8,7 +8,7 @@ from webui.core.errors import Refusal
 from webui.core.masking import mask
 from webui.store import bundle_reading, gate, revising
 from webui.store.bundle import Progress
-from webui.store.bundle_merging import Substance, folder_key, past_of, substance
+from webui.store.bundle_merging import Substance, add_keeping_dates, folder_key, past_of, substance
 from webui.store.bundle_reading import Folder
 from webui.store.document import Document
 from webui.store.entry import Actor, Author, Draft, Entry, MemoryFile, Trust, new_id
@@ -104,7 +104,7 @@ class _Merger:
                 # Another import may have got here first.
                 there = {entry.id for entry in document.entries}
                 drafts = [draft for draft in drafts if draft.id not in there]
-                document.put(drafts)
+                add_keeping_dates(document, drafts)
             else:
                 _take_whole(document, incoming, wanted)
         self.result.added += len(drafts)

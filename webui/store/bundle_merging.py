@@ -1,12 +1,16 @@
 """What an import and a change of folders both need to know when two copies of memory meet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from webui.store.entry import Actor, Entry, Layer
+from webui.store.document import Document
+from webui.store.entry import Actor, Draft, Entry, Layer
+from webui.store.outline import date_in
 from webui.store.ownership import Record, read_record
+from webui.store.parser import parse
 from webui.store.project_root import distinct_key, identity
 from webui.store.store import Store
 
@@ -44,6 +48,26 @@ def past_of(store: Store, shelf: str) -> Past:
             if step.before is not None and step.before.text != step.after.text:
                 past.reworded[substance(step.before)] = step.after.id
     return past
+
+
+def add_keeping_dates(document: Document, drafts: Sequence[Draft]) -> None:
+    """At the end of a file an undated note would take the last section's date, so it goes above the first."""
+    undated = [draft for draft in drafts if draft.day is None]
+    if undated and document.file.layer is Layer.NOTES and document.parsed.tail.day and _put_above(document, undated):
+        drafts = [draft for draft in drafts if draft.day]
+    if drafts:
+        document.put(drafts)
+
+
+def _put_above(document: Document, drafts: Sequence[Draft]) -> bool:
+    file, lines = document.file, list(map(str.__add__, document.lines, document.parsed.endings))
+    first = next((at for at, line in enumerate(lines) if line.startswith("#") and date_in(line)[0]), 0)
+    head = Document(file, text := "".join(lines[:first]), parse(text, file))
+    added = head.put(drafts)
+    parsed = parse(text := head.text + "".join(lines[first:]), file)
+    if is_faithful := set(parsed.entries) == {*document.entries, *added}:
+        document.text, document.parsed = text, parsed
+    return is_faithful
 
 
 def folder_key(root: Path, key: str, record: Record | None) -> str:

@@ -12,7 +12,7 @@ from webui.core import files
 from webui.core.errors import Refusal
 from webui.core.settings import Settings
 from webui.store.bundle import contents
-from webui.store.bundle_merging import KEY, folder_key, past_of, substance
+from webui.store.bundle_merging import KEY, add_keeping_dates, folder_key, past_of, substance
 from webui.store.document import Document
 from webui.store.entry import Draft, Entry, MemoryFile, Scope, Trust, hashed_id
 from webui.store.layout import SHARED
@@ -191,7 +191,7 @@ def _add_missing(file: MemoryFile, entries: tuple[Entry, ...]) -> bool:
         if kept:
             document.change(kept, judged=False)
         if missing := [Draft.of(entry) for entry in entries if substance(entry) not in there]:
-            document.put(missing)
+            add_keeping_dates(document, missing)
         return document.text != before
 
 
