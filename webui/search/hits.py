@@ -44,12 +44,13 @@ def _with_successor(snapshot: Snapshot, query: Query, entry: Entry | None) -> li
 
 
 def _is_retired_elsewhere(snapshot: Snapshot, entry: Entry) -> bool:
-    """Where a paste or a merge doubles an id on one shelf, the retired copy wins."""
+    """Where a paste or a merge doubles an id on one shelf, the retired copy wins. So does a retired import."""
     mark = f"retired:{entry.id}"
     if not snapshot.searcher.doc_freq("labels", mark):
         return False
     copies = map(snapshot.searcher.doc, snapshot.addresses(documents.label(mark)))
-    return any(documents.file_of(copy).shelf == entry.file.shelf for copy in copies)
+    is_linked = entry.file.scope is Scope.LINKED
+    return any(is_linked or documents.file_of(copy).shelf == entry.file.shelf for copy in copies)
 
 
 def _own_copy(snapshot: Snapshot, query: Query, entry: Entry | None) -> Entry | None:
