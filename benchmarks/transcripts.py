@@ -135,16 +135,18 @@ class Gauge(threading.Thread):
     def __init__(self, server: psutil.Process) -> None:
         super().__init__(daemon=True)
         self.server = server
-        self.together = self.alone = 0
+        self.together = self.alone = self.private = 0
         self.seen = self.cpu = 0.0
         self.finished = threading.Event()
 
     def run(self) -> None:
         while not self.seen or time.perf_counter() - self.seen < 1.5:
             with suppress(psutil.Error):
-                own, workers = self.server.memory_info().rss, self.server.children()
-                self.alone = max(self.alone, own)
-                self.together = max(self.together, own + sum(worker.memory_info().rss for worker in workers))
+                workers = self.server.children()
+                sizes = [process.memory_info() for process in (self.server, *workers)]
+                self.alone = max(self.alone, sizes[0].rss)
+                self.together = max(self.together, sum(size.rss for size in sizes))
+                self.private = max(self.private, sum(size.rss - size.shared for size in sizes))
                 for worker in workers:
                     self.seen, self.cpu = time.perf_counter(), max(self.cpu, sum(worker.cpu_times()[:2]))
             time.sleep(0.1)
@@ -208,6 +210,7 @@ def main(megabytes: int) -> None:
                 "Peak resident size, server and worker",
                 f"{gauge.together / MB:.0f} MB ({gauge.alone / MB:.0f} MB the server)",
             ),
+            ("The same without mapped files", f"{gauge.private / MB:.0f} MB"),
             ("A turn before and during, p50 / p95 ms", f"{before[0]} and {during[0]}"),
             ("The Notes page before and during, p50 / p95 ms", f"{before[1]} and {during[1]}"),
             ("A search afterwards, p50 / p95 ms", search),

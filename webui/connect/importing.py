@@ -73,7 +73,7 @@ def offers(store: Store, source: Source) -> list[Offer]:
                 entry_id, text = source.id_of(found, memo), mask(memo.text)
                 entry = by_id.get(entry_id) or by_text.get(text)
                 state = _state(entry, entry_id) if entry else State.NEW
-                if entry is None and store.withheld.holds_erased(text):
+                if entry is None and (store.withheld.holds_id(entry_id) or store.withheld.holds_erased(text)):
                     state = State.RETIRED
                 found_offers[entry_id] = Offer(entry_id, text, found, memo, state, entry)
     return list(found_offers.values())

@@ -14,6 +14,7 @@ from webui.connect.markdown import instructions
 from webui.connect.sources import Found, Source, shelf_name
 from webui.core import files
 from webui.core.errors import StorageFault
+from webui.core.masking import mask
 from webui.store.entry import Entry, Layer, MemoryFile, Scope, Trust, hashed_id
 from webui.store.guard import steers
 from webui.store.store import Store
@@ -96,13 +97,14 @@ class LinkedNotes:
         file, store = _file((source, found)), self._store
         told = set() if is_loaded_by_dsh(found) else _told_by_dsh(source, store)
         for memo in source.memos(found):
-            if memo.text in told or store.withheld.holds_erased(memo.text):
+            entry_id = source.id_of(found, memo)
+            if memo.text in told or store.withheld.holds_id(entry_id) or store.withheld.holds_erased(mask(memo.text)):
                 continue
             is_steering = any(map(steers, (memo.text, memo.topic, memo.marks.area)))
             marks = replace(
                 memo.marks, origin=source.format.tool, pinned=False, trust=Trust.HELD if is_steering else Trust.UNMARKED
             )
-            yield Entry(source.id_of(found, memo), memo.text, file, memo.day, "", memo.topic, marks, line=memo.line)
+            yield Entry(entry_id, memo.text, file, memo.day, "", memo.topic, marks, line=memo.line)
 
 
 def _file(*holders: tuple[Source, Found]) -> MemoryFile:

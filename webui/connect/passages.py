@@ -15,16 +15,16 @@ from pydantic_core import to_json
 from webui.connect.chat import Said
 from webui.search import documents
 from webui.search.shared import SharedIndex, Snapshot
-from webui.search.terms import terms
+from webui.search.terms import run_terms, terms, words_and_script
 from webui.store.entry import hashed_id
 from webui.store.home import Home
 
 # Raise the first when the schema or a reader changes. The second follows the terms.
 VERSION = 1 + documents.VERSION
 _PASSAGE_CHARS = 1500
-_CACHED_WORDS = 100_000
+_CACHED_WORDS = 80_000
 _LONGEST_CACHED = 40
-# A longer run of ASCII without a space is data, not words.
+# A longer run without a space is data, not words.
 _LONGEST_WORD = 300
 # A place is a message's number followed by a passage's number in it.
 _PIECE_BITS = 8
@@ -73,10 +73,13 @@ class Terms(dict[str, str]):
     """A text's terms as one string. Talk repeats its words, so looking one up is most of the work."""
 
     def of(self, text: str) -> str:
-        return " ".join(map(self.__getitem__, text.split()))
+        if text.isascii():
+            return " ".join(map(self.__getitem__, text.replace(". ", " ").replace(", ", " ").split()))
+        words, script = words_and_script(text)
+        return " ".join([*map(self.__getitem__, words), *run_terms(script)])
 
     def __missing__(self, word: str) -> str:
-        found = "" if len(word) > _LONGEST_WORD and word.isascii() else " ".join(terms(word))
+        found = "" if len(word) > _LONGEST_WORD else " ".join(terms(word))
         if len(word) <= _LONGEST_CACHED:
             if len(self) >= _CACHED_WORDS:
                 self.clear()

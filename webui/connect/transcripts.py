@@ -62,7 +62,7 @@ class Transcripts:
             return None
         consent = self._links.consent()
         allowed = self._allowed(consent, caller, None)
-        run = self._upkeep.shared.read(lambda snapshot: _from(snapshot, allowed, entry_id))
+        run = self._upkeep.read(lambda snapshot: _from(snapshot, allowed, entry_id))
         shown = [passage for passage in run if self._may_show(passage, consent, caller)]
         if not shown or shown[0].id != entry_id:
             return None
@@ -83,7 +83,7 @@ class Transcripts:
             allowed = allowed.and_must_match(_days(query.since, query.until))
         if not telling and not question.spans and query.text:
             return []
-        found = self._upkeep.shared.read(lambda snapshot: _best(snapshot, allowed, question, telling, query.limit))
+        found = self._upkeep.read(lambda snapshot: _best(snapshot, allowed, question, telling, query.limit))
         ranked = []
         for score, passage in found:
             present = set(terms(passage.text))

@@ -5,8 +5,9 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from webui.connect import ingest, passages
 from webui.connect.discovery import Discovery
@@ -15,11 +16,14 @@ from webui.connect.passages import Bookmark
 from webui.connect.sources import Source
 from webui.core.errors import Refusal, StorageFault
 from webui.core.events import Change
+from webui.search.shared import Snapshot
 from webui.store.store import Store
 
 log = logging.getLogger(__name__)
 
-SMALL_BYTES = 2**20
+T = TypeVar("T")
+
+_SMALL_BYTES = 2**20
 # DSH's start and the first message come first.
 _FIRST_SECONDS = 3.0
 _REST_SECONDS = 60.0
@@ -81,6 +85,11 @@ class Upkeep:
         if not self._is_working and (is_slow or not self._read_little()):
             self.wake()
 
+    def read(self, reader: Callable[[Snapshot], T]) -> T:
+        """Opens the index for this one reading: the pages that it maps would stay resident in a process that idles."""
+        with closing(passages.open_index(self._store.home)) as shared:
+            return shared.read(reader)
+
     def purge(self) -> None:
         if self.exists:
             self.shared.reset()
@@ -92,7 +101,7 @@ class Upkeep:
             return standing
         for job in ingest.plan(self.shared, sources).jobs:
             standing.unread[job.source.shelf] = standing.unread.get(job.source.shelf, 0) + job.size - job.done
-        for mark in self.shared.read(lambda snapshot: passages.bookmarks(snapshot, "troubled")):
+        for mark in self.read(lambda snapshot: passages.bookmarks(snapshot, "troubled")):
             standing.troubles.setdefault(mark.shelf, []).append(_trouble(mark))
         return standing
 
@@ -105,7 +114,7 @@ class Upkeep:
             self._cost = time.thread_time() - began
             if not work.jobs and not work.gone:
                 return True
-            if self._thread is not None and work.unread > SMALL_BYTES:
+            if self._thread is not None and work.unread > _SMALL_BYTES:
                 return False
             if ingest.carry_out(self._store, self.shared, work, self._stopped.is_set, _PATIENCE_SECONDS):
                 self._store.changes.publish(Change("connect"))

@@ -19,9 +19,16 @@ def launch(home: Home) -> "subprocess.Popen[bytes]":
     """The worker ends when its work is done, or when its standard input closes."""
     command = [sys.executable, "-m", __name__, *map(str, (home.dsh, home.user, home.memory))]
     flags = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+    # glibc keeps freed memory for each thread that the index starts, which adds a third to the resident size.
+    environment = {**os.environ, "MALLOC_ARENA_MAX": "1"}
     # `-m` imports from the working folder first, and ours may be a cloned repository.
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, cwd=PACKAGE.parent, creationflags=flags
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        cwd=PACKAGE.parent,
+        env=environment,
+        creationflags=flags,
     )
 
 
