@@ -13,9 +13,8 @@ from webui.store.saving import save
 PANELS = ("", "logs", "notes", "reflections", "connect", "calendar", "search", "settings")
 VIEWS = tuple(f"notes?show={view}" for view in ("progress", "review", "health", "restore"))
 # Names that Chinese text keeps as they are.
-NAMES = set(
-    ["DSH", "Claude", "Code", "Codex", "Gemini", "CLI", "Cursor", "Windsurf", "Cline", "Roo", "Copilot", "GitHub", "WorkBuddy", "CodeBuddy", "OpenCode", "Qwen", "Kiro", "Hugging", "Face", "ONNX", "Markdown", "JSON", "MCP", "ics", "zip", "token", "tokens", "English", "git", "shop", "progress", "src", "api", "MB", "KB"]
-)
+NAMES = """DSH Claude Code Codex Gemini CLI Cursor Windsurf Cline Roo Copilot GitHub WorkBuddy CodeBuddy OpenCode Qwen
+Hugging Face ONNX Markdown JSON MCP ics zip token tokens English git shop progress src api"""
 
 
 def settled(page):
@@ -47,7 +46,8 @@ def test_a_panel_is_accessible_fits_every_width_and_works_by_keyboard(home, visi
 
     page.evaluate("""() => {
         window.wanted = new Set([...document.querySelectorAll('a[href], button, input, select, textarea, summary')]
-            .filter(e => e.checkVisibility({visibilityProperty: true}) && e.tabIndex >= 0 && !e.disabled && (e.type !== 'radio' || e.checked)))
+            .filter(e => e.checkVisibility({visibilityProperty: true}) && e.tabIndex >= 0 && !e.disabled)
+            .filter(e => e.type !== 'radio' || e.checked))
         window.unmarked = []
         addEventListener('keyup', ({target}) => {
             const marked = [target, target.parentElement].some(e => getComputedStyle(e).outlineStyle !== 'none')
@@ -76,7 +76,7 @@ def test_empty_panels_say_what_to_do_in_the_readers_language_only(home, visit):
         open_everything(go(page, home, address, lang="zh"))
         page.evaluate("document.querySelectorAll('code, pre, .mono').forEach(code => code.remove())")
         latin = re.findall(r"(?<![\w/.~#-])[A-Za-z]{3,}(?![\w/.-])", words(page), re.ASCII)
-        assert set(latin) <= NAMES, address
+        assert set(latin) <= set(NAMES.split()), address
         assert address in VIEWS or violations(page) == [], address
 
 
@@ -102,7 +102,8 @@ def test_stored_text_stays_inert_in_every_panel(home, visit):
 
 
 def test_nothing_moves_for_those_who_ask_for_reduced_motion(home, visit, demo):
-    moving = """() => [...document.querySelectorAll('*')].flatMap(e => [null, '::before', '::after'].map(part => getComputedStyle(e, part)))
+    moving = """() => [...document.querySelectorAll('*')]
+        .flatMap(e => [null, '::before', '::after'].map(part => getComputedStyle(e, part)))
         .filter(style => style.animationName !== 'none' || parseFloat(style.transitionDuration)).length"""
     page = visit("notes", cwd=demo)
     assert page.evaluate(moving) > 0

@@ -31,6 +31,7 @@ def test_an_editors_save_shows_without_costing_focus_scroll_drawer_tick_or_draft
 
 def test_a_draft_waits_in_its_own_project(home, visit):
     home.save("A note.", cwd="/p/blog")
+    home.write(home.dsh / "storages/workspace.json", '{"tables": {"workspaces": {"1": {"path": "/p/shop"}}}}')
     page = visit("notes")
     field = page.get_by_label("New note", exact=True)
     field.fill("Half a thought")

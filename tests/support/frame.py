@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, new_page
+from tests.support.browser import PATIENCE_MS, chromium, new_page
 
 WIDTHS = (400, 611, 1080)
 THEMES = ("light", "dark")
@@ -18,7 +18,7 @@ HOSTILE = (
     'b</b> [link](javascript:window.hacked=1) ![image](/memory/hacked.png) "><i id=hacked> {{7*7}}'
 )
 
-expect.set_options(timeout=int(os.environ.get("T", 20_000)))
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,6 @@ def visit(home, browser):
 
         def open_panel(panel="", *, width=1080, height=820, options=None, **query):
             page = stack.enter_context(new_page(browser, width=width, height=height, **options or {}))
-            page.set_default_timeout(int(os.environ.get("T", 20_000)))
             page.on("pageerror", lambda error: problems.append(str(error)))
             page.on("console", hear)
             page.goto(home.address(panel, **query))

@@ -1,6 +1,6 @@
 """The Notes panel: notes and rules, the progress ledger, the review queue, the health board and the briefing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -28,7 +28,7 @@ _MOST_AT_ONCE = 2000
 def show(page: Page) -> Response:
     view = "progress" if page.text("scope") == "progress" else page.choice("show", *VIEWS)
     waiting = _waiting(page)
-    views = {
+    views: dict[str, Callable[[Page], dict[str, Any]]] = {
         "notes": _list,
         "progress": _progress,
         "review": lambda page: _review(page, waiting),
@@ -63,8 +63,8 @@ def confirm(page: Page) -> Response:
     """Asks before an action on several entries, or one that cannot be undone."""
     wanted = _filter(page)
     chosen = _notes(page, wanted).matching(wanted) if page.text("every") else entries.chosen(page)
-    values = {"entries": chosen[:_MOST_AT_ONCE], "left": max(0, len(chosen) - _MOST_AT_ONCE)}
-    return page.render("notes/_confirm.html", action=entries.action_in(page), **values)
+    left = max(0, len(chosen) - _MOST_AT_ONCE)
+    return page.render("notes/_confirm.html", action=entries.action_in(page), entries=chosen[:_MOST_AT_ONCE], left=left)
 
 
 def _filter(page: Page) -> Filter:

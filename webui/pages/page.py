@@ -20,6 +20,7 @@ from webui.core.errors import Refusal
 from webui.core.settings import Settings
 from webui.pages import projects, templating
 from webui.store.caller import Caller, Visit
+from webui.store.store import Store
 from webui.store.workspaces import Workspace
 from webui.tools.memory import Memory
 
@@ -33,7 +34,7 @@ class Page:
     def __init__(self, request: Request, form: FormData | None = None) -> None:
         self.request = request
         self.memory: Memory = request.app.state.memory
-        self.store = self.memory.store
+        self.store: Store = self.memory.store
         self.query = request.query_params
         self.form = form or FormData()
         self.session = self._given("session")[:200]

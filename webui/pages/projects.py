@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from webui.core import dsh_workspaces
+from webui.core.errors import Refusal
 from webui.store.project_root import identity
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
@@ -15,8 +17,12 @@ class Branch:
 
 
 def tree(store: Store, current: Workspace | None) -> list[Branch]:
-    """A project inside another's folder hangs below it. The current one is there even before its first entry."""
+    """A project inside another's folder hangs below it. DSH's own are there before their first entry."""
     found = {workspace.shelf.name: workspace for workspace in store.workspaces.all()}
+    for path in dsh_workspaces.listed(store.home.dsh):
+        with suppress(Refusal):
+            workspace = store.workspaces.resolve(path)
+            found.setdefault(workspace.shelf.name, workspace)
     if current:
         found[current.shelf.name] = current
     roots: list[Branch] = []
