@@ -83,7 +83,7 @@ def test_a_bad_item_does_not_sink_the_good_ones(home, learner):
 GOOD = json.dumps({"changes": [add("Deploys go through port 8443.", "deploy through 8443")]})
 
 
-@pytest.mark.parametrize("reply", [GOOD[:-2], "Sorry, I cannot.", "", "[]", '{"changes": 3}', ModelReply(GOOD, True)])
+@pytest.mark.parametrize("reply", [GOOD[:-2], "Sorry, I cannot.", "", "{}", '{"changes": 3}', ModelReply(GOOD, True)])
 def test_a_broken_or_cut_reply_changes_nothing_and_the_turn_waits(home, learner, reply):
     learner.talk("We deploy through 8443.")
     learner.work(reply)
@@ -227,7 +227,8 @@ JSON = st.recursive(st.none() | st.integers() | st.floats() | st.text(), lambda 
 @given(st.text(), st.dictionaries(st.sampled_from(list(Proposal.model_fields)), JSON))
 def test_any_reply_is_read_or_named_as_unreadable(prose, fields):
     item = {"type": "log", "quote": "said", **fields}
-    assert len(sound(read_json(f"Sure. {json.dumps({'changes': [item]})}{prose}", Reply).changes, Proposal)) <= 1
+    reply = json.dumps({"changes": [item, log("Said.", "said")]})
+    assert sound(read_json(f"Sure. {reply}{prose}", Reply).changes, Proposal)[-1].text == "Said."
     with pytest.raises(BadReply):
         read_json(prose.replace("changes", ""), Reply)
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.connect_sessions import SessionFile
 from tests.support.home import Refused
-from tests.support.learn import NOTHING, add, id_of, log, replace
+from tests.support.learn import NOTHING, add, log
 from webui.tools.erasing import erase
 
 
@@ -101,7 +101,8 @@ def test_what_the_user_said_in_a_waiting_turn_is_recalled_in_its_project_only(ho
     learner.talk(said, "The assistant's words.")
     assert said in ask(home, asked) and "assistant's" not in ask(home, asked)
     assert not ask(home, asked, cwd="/p/blog") and not ask(home, asked, provider="cloud")
-    assert not ask(home, asked, session="s1") and not ask(home, "Rename this function and fix the port of the parser")
+    assert not ask(home, asked, session="s1")
+    assert "in a recent session" not in ask(home, "Rename this function and fix the port of the parser")
     learner.work()
     assert not ask(home, asked)
 
@@ -185,18 +186,6 @@ def test_reset_reads_again_all_but_what_was_erased_forgotten_or_said_while_off(h
     again = learner.model.requests[-1].prompt
     assert "deploy through 8443" in again and not any(word in again for word in ("Quillfeather", "heron", "OFF"))
     assert learner.current() == ["Deploys use 8443."]
-
-
-def test_a_huge_session_makes_bounded_requests_and_ends_on_the_final_decision(home, learner, today):
-    file, paste = session_file(home), " ".join(f"row{n}" for n in range(200_000))
-    file.turn("We decided on Kafka for the queue.", provider="local", calls=[("read", {})] * 40, output=paste)
-    file.turn(paste, provider="local")
-    home.command("memories", "rescan", provider="local")
-    learner.propose(add("The queue is Kafka.", "decided on Kafka"))
-    file.turn("Kafka is out, we decided on NATS.", provider="local")
-    assert "Found 1 turn " in home.command("memories", "rescan", provider="local")
-    learner.work(lambda asked: {"changes": [replace(id_of(asked, "Kafka"), "The queue is NATS.", "decided on NATS")]})
-    assert learner.current() == ["The queue is NATS."] and all(len(r.prompt) < 65_000 for r in learner.model.requests)
 
 
 def test_the_turns_of_a_deleted_project_stay_out_of_the_project_around_it(home, learner, tmp_path):

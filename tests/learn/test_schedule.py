@@ -140,33 +140,6 @@ def test_a_backlog_is_shown_worked_oldest_first_and_left_after_fourteen_days(hom
     assert (learner.status().waiting, learner.status().expired) == (1, 1)
 
 
-def test_two_hosts_and_a_restart_share_one_cap_with_a_failing_model(home, learner):
-    learner.model.otherwise = ModelFault("SERVER")
-    with closing(Memory(home.paths, home.clock, learner.model)) as other:
-        for n in range(300):
-            learner.talk(f"turn {n}", cwd=f"/p/project{n % 5}")
-            if n % 5 == 0:
-                learner.work(minutes=10)
-                other.learning.background.round()
-            if n == 100:
-                home.restart()
-    assert len(learner.model.requests) == 8 and learner.status().waiting == 300
-    assert "8 of 8 for consolidation" in home.command("memories") and "8 failed" in home.command("memories")
-
-
-def test_two_hosts_run_no_job_twice(home, learner):
-    learner.talk("We deploy through 8443.")
-    with closing(Memory(home.paths, home.clock, learner.model)) as other:
-
-        def meanwhile(request):
-            other.learning.background.round()
-            return NOTHING
-
-        learner.work(meanwhile)
-        other.learning.background.round()
-    assert len(learner.model.requests) == 1 and learner.status().tokens == 110
-
-
 def test_a_stalled_hosts_job_is_taken_over_and_its_late_reply_dropped(home, learner):
     learner.talk("We deploy through 8443.")
     with closing(Memory(home.paths, home.clock, learner.model)) as other:

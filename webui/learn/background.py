@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 _ROUND_SECONDS = 60
 # A headless DSH ends just after its turn, and a call begun then would be paid for and lost.
 _SETTLING_SECONDS = 3
+_MOST_SETTLINGS = 20
 _HEARTBEAT = "heartbeat"
 
 
@@ -114,7 +115,7 @@ class Background:
 
     def _settle(self) -> bool:
         """Waits for a pause between turns, but not for ever. False once closing."""
-        for _ in range(_ROUND_SECONDS // _SETTLING_SECONDS):
+        for _ in range(_MOST_SETTLINGS):
             self._woken.clear()
             if self._closing.wait(_SETTLING_SECONDS) or not self._woken.is_set():
                 break

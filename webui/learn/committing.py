@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any
 
+from webui.calendar import editing
 from webui.calendar.calendar import Calendar
-from webui.calendar.deadlines import Deadline
+from webui.calendar.deadlines import Deadline, plan_of
 from webui.core.catalogue import Language, translate
 from webui.core.clock import log_day
 from webui.core.errors import Refusal, StorageFault
@@ -22,7 +23,7 @@ from webui.learn.turns import Waiting
 from webui.recall.audit import Audit
 from webui.store import revising
 from webui.store.entry import Actor, Draft, Entry, Kind, Marks, Scope, Trust, new_id
-from webui.store.exposure import quotes
+from webui.store.exposure import quotes, supports
 from webui.store.saving import Saved, save, save_note
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
@@ -63,8 +64,10 @@ class Commit:
         self._batch = new_id()
         self._notes = {entry.id: entry for entry in known.notes}
         self._steps = {entry.id: entry for entry in known.steps}
+        self._events = {event.id: event for event in known.events}
         self._conventions = list(map(words, known.conventions))
         self._echoes = [*self._conventions, *(words(entry.text) for entry in known.notes)]
+        self._retired = list(map(words, known.retired))
         self._retractions = Retractions.since(store, workspace, min(turn.started for turn in turns))
         self._topics: dict[tuple[date, str], datetime] = {}
 
@@ -98,6 +101,8 @@ class Commit:
         if self._store.withheld.holds_erased(text) or self._retractions.cover(text, quote, evidence.turn.started):
             raise Unfounded
         match proposal.type:
+            case "calendar" | "replace" if calendar and proposal.id in self._events:
+                return self._reschedule(calendar, proposal, evidence)
             case "add" | "replace":
                 return self._note(proposal, evidence)
             case "confirm" if evidence.vouched and proposal.id in self._notes:
@@ -117,7 +122,8 @@ class Commit:
         if replacing and (old is None or self._is_newer(old, evidence)):
             raise Unfounded
         scope = proposal.scope or (old and old.file.scope)
-        if not evidence.by_user and self._is_echo(proposal, self._conventions if old else self._echoes):
+        known = self._conventions if old else [*self._echoes, *self._retired]
+        if not evidence.by_user and self._is_echo(proposal, known):
             return None
         is_rule = scope == Scope.USER or proposal.kind in (Kind.RULE, Kind.FEEDBACK) or (old and old.is_rule)
         # From an exposed session such a rule is held instead, where the user can see what a page tried.
@@ -127,7 +133,8 @@ class Commit:
             return None
         for_user = scope == Scope.USER and store.settings.current().user_memory_enabled
         shelf = store.layout.user if for_user else self._workspace.shelf
-        marks = Marks(proposal.kind, keys=proposal.keys, area="" if for_user else proposal.area)
+        keys = proposal.keys or (old.marks.keys if old else ())
+        marks = Marks(proposal.kind, keys=keys, area="" if for_user else proposal.area)
         draft = Draft(proposal.text, marks, proposal.quote if evidence.vouched else "", self._day(evidence))
         # One project's exception leaves the user's general rule standing, and the team's files change only when asked.
         if old is None or old.file.scope not in (Scope.PROJECT, shelf.scope):
@@ -166,17 +173,33 @@ class Commit:
         return _new(saved)
 
     def _deadline(self, calendar: Calendar, proposal: Proposal, evidence: Evidence) -> Entry | None:
-        deadline = Deadline(
-            proposal.text,
-            evidence.turn.started,
-            when=proposal.when,
-            date=proposal.date,
-            time=proposal.time,
-            location=proposal.location,
-            quote=proposal.quote if evidence.vouched else "",
-        )
-        event = calendar.file(deadline, evidence.author, self._batch)
+        if proposal.done:
+            raise Unfounded
+        event = calendar.file(_deadline_of(proposal, evidence), evidence.author, self._batch)
         return event.entry if event else None
+
+    def _reschedule(self, calendar: Calendar, proposal: Proposal, evidence: Evidence) -> Entry | None:
+        """Moves or ticks an item, on the user's word alone, unless it has changed since they spoke."""
+        shown, settings = self._events[proposal.id], self._store.settings.current()
+        steps = self._store.history.of_entry(shown.id, limit=-1)
+        if any(step.author.actor is not Actor.AUTOMATIC and step.at >= evidence.turn.started for step in steps):
+            return None
+        is_meant = evidence.by_user and (not evidence.exposed or supports(evidence.turn.user, shown.title))
+        if not is_meant or shown.entry.protected or settings.review_automatic:
+            raise Unfounded
+        author = replace(evidence.author, exposed=False)
+        with self._store.edit(calendar.source, author, self._batch) as document:
+            event = editing.event_in(document, shown.id)
+            if (event.day, event.time) != (shown.day, shown.time) or not event.counts:
+                raise Unfounded
+            if proposal.done:
+                return editing.tick(document, event, True).entry
+            given = _deadline_of(proposal, evidence)
+            new = plan_of(given if given.when or given.date else replace(given, date=str(event.day)))
+            plan = replace(event.plan, day=new.day)
+            plan = plan if new.time in (None, plan.time) else replace(plan, time=new.time, end=new.end)
+            self._events[shown.id] = moved = editing.rewrite(document, event, plan, author, settings)
+        return None if plan == event.plan else moved.entry
 
     def _is_echo(self, proposal: Proposal, known: Sequence[frozenset[str]]) -> bool:
         said, quoted = words(proposal.text), words(proposal.quote)
@@ -191,6 +214,18 @@ class Commit:
 
     def _day(self, evidence: Evidence) -> date:
         return log_day(evidence.turn.started, self._store.settings.current().day_boundary_minutes)
+
+
+def _deadline_of(proposal: Proposal, evidence: Evidence) -> Deadline:
+    return Deadline(
+        proposal.text,
+        evidence.turn.started,
+        when=proposal.when,
+        date=proposal.date,
+        time=proposal.time,
+        location=proposal.location,
+        quote=proposal.quote if evidence.vouched else "",
+    )
 
 
 def _new(saved: Saved) -> Entry | None:

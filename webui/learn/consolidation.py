@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from webui.learn.batching import BATCH_CHARS, BATCH_TURNS, SMALLEST_ROOM, batch_
 from webui.learn.committing import Commit, Desk
 from webui.learn.extraction import ask_about
 from webui.learn.jobs import Deferred
-from webui.learn.known import known_about
+from webui.learn.known import events_near, known_about
 from webui.learn.material import day_start
 from webui.learn.proposals import Reply
 from webui.learn.queue import Backlog, Queue
@@ -78,6 +79,7 @@ class Consolidation:
         texts = [turn.user or turn.assistant for turn in batch]
         scale = min(1, 3 * (batch[0].room or BATCH_CHARS) / BATCH_CHARS)
         known = known_about(store, self._index, workspace, texts, days, scale)
+        known = replace(known, events=events_near(self._desk.calendar))
         try:
             reply = self._background.asker.json(ask_about(batch, known, workspace.name, settings), Reply)
         except BadReply as error:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from itertools import combinations
 from typing import NamedTuple
 
+from webui.learn.likeness import NEGATION
 from webui.search.terms import UNSPACED, terms
 from webui.store.entry import Entry, Trust
 
@@ -16,12 +17,6 @@ _RARE_TERMS = 4
 _MET = 4
 _READ_CHARS = 600
 
-_NEGATION = re.compile(
-    r"\b(?:not|never|no|cannot|avoid|\w+n['’]t)\b|不(?:要|能|可以|得|许|准|再|应该?)?(?![同过仅断错管少])"
-    r"|禁止|严禁|切勿|避免"
-    r"|(?<![区分类级识特个性告派辨])别(?![的人名处])",
-    re.ASCII,
-)
 _EMPHASIS = re.compile(
     r"\b(?:always|must|please|should)\b|必须|务必|一律|总是|始终|一定要?|应该|可以|请(?!求)", re.ASCII
 )
@@ -78,7 +73,7 @@ def pairs_among(entries: Sequence[Entry]) -> list[Pair]:
 
 def _claim(entry: Entry) -> _Claim:
     wording = entry.text[:_READ_CHARS].lower()
-    bare, negations = _NEGATION.subn(" ", _EMPHASIS.sub(" ", wording))
+    bare, negations = NEGATION.subn(" ", _EMPHASIS.sub(" ", wording))
     subject = frozenset(terms(_NUMBER.sub(" ", bare)))
     return _Claim(entry, subject, bool(negations), frozenset(_NUMBER.findall(bare)), wording)
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from webui.calendar.calendar import Calendar
+from webui.calendar.event import Event
 from webui.core import files
 from webui.core.errors import StorageFault
 from webui.learn import material
@@ -20,7 +22,7 @@ from webui.store.store import Store
 from webui.store.workspaces import Workspace
 
 _NOTES_CHARS, _WORK_CHARS = 10_000, 3000
-_LATEST = 100
+_LATEST, _RETIRED, _EVENTS = 100, 300, 12
 # The files that an agent is given at its start, and repeats.
 _START_UP_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 _START_UP_BYTES = 200_000
@@ -28,16 +30,20 @@ _START_UP_BYTES = 200_000
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """The entries are screened. `conventions` are sentences of start-up files, which no model is sent."""
+    """The entries are screened. No model is sent the `conventions` of start-up files or the `retired` notes."""
 
     notes: Sequence[Entry]
     steps: Sequence[Entry]
     logged: Sequence[Entry]
     conventions: Sequence[str]
+    retired: Sequence[str]
+    events: Sequence[Event] = ()
 
     @property
     def listing(self) -> str:
-        return material.listing({"Notes": self.notes, "Progress": self.steps, "Already logged": self.logged})
+        calendar = [replace(event.entry, text=f"{event.clock} {event.title}".strip()) for event in self.events]
+        groups = {"Notes": self.notes, "Progress": self.steps, "Calendar": calendar, "Already logged": self.logged}
+        return material.listing(groups)
 
 
 def known_about(
@@ -63,7 +69,18 @@ def known_about(
         _first(chain(ledger.doing, ledger.next, ledger.completed[-5:]), _WORK_CHARS * scale),
         _first(reversed(logged), _WORK_CHARS * scale)[::-1],
         list(_conventions(store, workspace)),
+        [entry.text for entry in notes.values() if entry.marks.trust.retired][-_RETIRED:],
     )
+
+
+def events_near(calendar: Calendar | None) -> list[Event]:
+    """The open items on either side of today, screened."""
+    if calendar is None:
+        return []
+    with suppress(StorageFault):
+        agenda = calendar.agenda(limit=_EVENTS, for_model=True)
+        return [*reversed(agenda.overdue), *agenda.coming]
+    return []
 
 
 def _first(entries: Iterator[Entry], chars: float) -> list[Entry]:

@@ -71,7 +71,7 @@ class Learning:
             return
         if caller.subagent or any(self.background.asker.is_own(message.text) for message in turn.messages):
             return
-        self.insight.presence.note()
+        self.insight.presence.note(started)
         if not turn.messages and turn.reason == "completed":
             store.faults.report("learning", translate("en", "learn.no_messages"))
         elif not store.settings.current().auto_consolidate:
@@ -137,14 +137,16 @@ class Learning:
 
     def briefing(self, occasion: Occasion) -> Sequence[Section]:
         self._catch_up.want(occasion.workspace, occasion.provider)
-        return []
+        items = recent.standing_orders(self._store, self._queue, occasion) if self._recalls_turns() else []
+        return [Section("The user lately asked, newest first; it overrides older rules", items, 6)] if items else []
 
     def news(self, occasion: Occasion) -> Sequence[Section]:
-        settings = self._store.settings.current()
-        if not settings.recall_enabled or settings.review_automatic:
-            return []
-        items = recent.recall(self._store, self._queue, occasion)
+        items = recent.recall(self._store, self._queue, occasion) if self._recalls_turns() else []
         return [Section("The user said in a recent session, newest first", items, share=6)] if items else []
+
+    def _recalls_turns(self) -> bool:
+        settings = self._store.settings.current()
+        return settings.recall_enabled and not settings.review_automatic
 
     def _check_may_scan(self, caller: Caller) -> None:
         settings = self._store.settings.current()

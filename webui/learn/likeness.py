@@ -5,7 +5,13 @@ import re
 from webui.search.terms import terms
 from webui.search.wordlists import PLAIN_CHARACTERS, PLAIN_WORDS
 
-_NEGATION = re.compile(r"\b(?:not|never|no|cannot|avoid|without|\w+n['’]t)\b|[不别勿禁没]|避免", re.I | re.ASCII)
+# 不同 and 别名 negate nothing.
+NEGATION = re.compile(
+    r"\b(?:not|never|no|cannot|avoid|without|\w+n['’]t)\b|不(?:要|能|可以|得|许|准|再|应该?)?(?![同过仅断错管少])"
+    r"|禁止|禁用|严禁|切?勿|避免|没有?"
+    r"|(?<![区分类级识特个性告派辨])别(?![的人名处])",
+    re.IGNORECASE | re.ASCII,
+)
 _NAME = re.compile(r"`[^`]+`|[\w./-]*(?:\d|\w[_./]\w|(?<=[a-z] )[A-Z]|[a-z][A-Z])[\w./-]*", re.ASCII)
 _SENTENCE = re.compile(r"\n+|(?<=[。！？；])|(?<=[.!?])\s+")
 
@@ -30,10 +36,10 @@ def restates(said: frozenset[str], known: frozenset[str], least: float = 0.8) ->
 
 def keeps(merged: str, source: str, *, strictly: bool) -> bool:
     """Whether a merged text holds a source's names, numbers and negation, and nearly all its words, or all."""
-    have = words(merged)
+    have, negations = words(merged), len(NEGATION.findall(source))
     wanted = words(source) - words(" ".join(filter(str.isascii, PLAIN_WORDS))) - set(PLAIN_CHARACTERS)
     return (
         words(" ".join(_NAME.findall(source))) <= have
-        and bool(_NEGATION.search(source)) == bool(_NEGATION.search(merged))
+        and (len(NEGATION.findall(merged)) >= negations if negations else not NEGATION.search(merged))
         and share(wanted, have) >= (1 if strictly else 0.85)
     )

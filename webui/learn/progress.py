@@ -80,12 +80,12 @@ def record(
                 return Saved(old, repeat=True)
             kept = Draft.of(old) if keeps_text else draft
             outside = old.marks.outside or draft.marks.outside
-            draft = replace(kept, id=old.id, marks=replace(kept.marks, outside=outside))
+            draft = replace(kept, id=old.id, day=draft.day, marks=replace(kept.marks, outside=outside))
             document.remove([old.id])
         topics = (entry.topic for entry in document.entries if entry.topic and stage_of(entry) is stage)
         headings = (title for tongue in ("en", "zh") if f"## {(title := _title(tongue, stage))}" in document.lines)
         topic = next(topics, "") or next(headings, _title(language, stage))
-        entry = document.put([replace(draft, topic=topic)])[0]
+        entry = document.put([replace(draft, topic=topic, day=draft.day or store.today())])[0]
         done = [e for e in document.entries if stage_of(e) is Stage.COMPLETED and not e.protected and not e.hidden]
     revising.archive(store, done[:-_COMPLETED_KEPT], author, batch)
     return Saved(entry, masked=entry.text.count(MARKER) > given.count(MARKER))

@@ -1,5 +1,6 @@
 """The changes that a model proposes, and the words that bear each one out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,19 +9,27 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from webui.learn.material import SENTENCE_CHARS
 from webui.learn.progress import Stage
+from webui.learn.replies import sound
 from webui.learn.turns import Waiting
 from webui.store.entry import Actor, Author, Kind
 from webui.store.exposure import quotes, supports
 
 MOST_CHANGES = 150
-
-
-class Reply(BaseModel):
-    changes: list[Any]
+# What models write in place of the words that the prompt asks for.
+_FIELDS = {"action": "type", "op": "type", "content": "text", "title": "text", "keywords": "keys", "status": "stage"}
+_WORDS = {
+    "type": {"note": "add", "update": "replace", "task": "progress", "deadline": "calendar", "event": "calendar"},
+    "kind": {"preference": "rule", "convention": "rule", "correction": "feedback"},
+    "scope": {"global": "user", "personal": "user", "workspace": "project"},
+    "stage": {"done": "completed", "complete": "completed", "inprogress": "doing", "todo": "next", "planned": "next"},
+}
+_BLANKS = ("", "null", "none", "n/a", "…", "...")
+_SPEAKER = re.compile(r"</?(?:user|assistant)>|^\s*(?:user|assistant|用户|助手)\s*[:：]", re.IGNORECASE)
+_ELLIPSIS = re.compile(r"…+|\.{3,}")
 
 
 class Proposal(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True, frozen=True)
+    model_config = ConfigDict(str_strip_whitespace=True, frozen=True, coerce_numbers_to_str=True)
 
     type: Literal["log", "add", "replace", "confirm", "progress", "calendar"]
     quote: str = Field(max_length=SENTENCE_CHARS)
@@ -37,23 +46,54 @@ class Proposal(BaseModel):
     date: str = ""
     time: str = ""
     location: str = ""
+    done: bool = False
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value not in (None, "")} if type(given) is dict else given
+    def _in_our_words(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        filled = {name: value for name, value in given.items() if str(value).strip().lower() not in _BLANKS}
+        fields = {_FIELDS[name]: value for name, value in filled.items() if name in _FIELDS} | filled
+        for name in _WORDS.keys() & fields.keys():
+            word = "".join(filter(str.isalpha, str(fields[name]).lower()))
+            fields[name] = _WORDS[name].get(word, word)
+        if (kind := _WORDS["kind"].get(fields.get("type", ""), fields.get("type"))) in tuple(Kind):
+            fields |= {"type": "add", "kind": kind}
+        return fields | ({} if fields.get("kind") in tuple(Kind) else {"kind": None})
 
     @field_validator("keys", mode="before")
     @classmethod
     def _words(cls, given: Any) -> Any:
-        given = given.replace("，", ",").split(",") if isinstance(given, str) else given
-        return [str(key) for key in given[:8]] if isinstance(given, list) else ()
+        given = re.split("[,，、]", given) if isinstance(given, str) else given
+        return [str(key) for key in given[:8] if isinstance(key, str | int)] if isinstance(given, list) else ()
 
-    @field_validator("kind", mode="before")
+    @field_validator("turn", mode="before")
     @classmethod
-    def _known_kind(cls, given: Any) -> Any:
-        name = str(given).lower()
-        return Kind.RULE if name == "preference" else name if name in tuple(Kind) else None
+    def _first_number(cls, given: Any) -> Any:
+        return found[0] if (found := re.search("[0-9]{1,4}", str(given))) else 0
+
+    @field_validator("id")
+    @classmethod
+    def _without_labels(cls, given: str) -> str:
+        return given.strip("[] ").partition(" ")[0]
+
+    @field_validator("quote", mode="before")
+    @classmethod
+    def _passages(cls, given: Any) -> Any:
+        given = " … ".join(map(str, given)) if isinstance(given, list) else given
+        return _SPEAKER.sub("", given) if isinstance(given, str) else given
+
+
+class Reply(BaseModel):
+    changes: list[Any]
+
+    @model_validator(mode="after")
+    def _understood(self) -> "Reply":
+        """A model that kept to no part of the format has not read the turns for us, so they wait for another try."""
+        if self.changes and not sound(self.changes[:MOST_CHANGES], Proposal):
+            raise ValueError
+        return self
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +115,7 @@ def evidence_for(proposal: Proposal, turns: Sequence[Waiting]) -> Evidence | Non
     ordered = [*turns[proposal.turn - 1 : proposal.turn], *reversed(turns)] if proposal.turn > 0 else turns[::-1]
     spoken = ((turn, by_user) for turn in ordered for by_user in (True, False))
     found = next(
-        (pair for pair in spoken if quotes(proposal.quote, pair[0].user if pair[1] else pair[0].assistant)), None
+        (pair for pair in spoken if _is_in(proposal.quote, pair[0].user if pair[1] else pair[0].assistant)), None
     )
     if found is None:
         return None
@@ -86,3 +126,9 @@ def evidence_for(proposal: Proposal, turns: Sequence[Waiting]) -> Evidence | Non
     )
     exposed = turn.exposed or is_borrowed
     return Evidence(turn, by_user, by_user and (not exposed or not text or supports(turn.user, text)), exposed)
+
+
+def _is_in(quote: str, said: str) -> bool:
+    """Models shorten a quote with an ellipsis. Each of its passages must then have been said."""
+    passages = [passage for passage in _ELLIPSIS.split(quote) if any(map(str.isalnum, passage))]
+    return quotes(quote, said) or (len(passages) > 1 and all(quotes(passage, said) for passage in passages))

@@ -105,6 +105,14 @@ class Queue:
             (lane.shelf, lane.provider, _MISSES, limit),
         )
 
+    def latest(self, lane: Lane, other_than: str, chars: int, limit: int) -> list[Waiting]:
+        """Of the latest turns, those from other sessions in which the user said no more than `chars`. Newest first."""
+        return self._turns(
+            "session != ? AND length(user) <= ? AND number IN (SELECT number FROM turns"
+            " WHERE shelf = ? AND provider = ? ORDER BY started DESC LIMIT ?) ORDER BY started DESC",
+            (other_than, chars, lane.shelf, lane.provider, limit),
+        )
+
     def get(self, numbers: Sequence[int]) -> list[Waiting]:
         return self._turns(f"number IN ({slots(numbers)}) ORDER BY started", numbers)
 

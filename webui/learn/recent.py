@@ -1,7 +1,8 @@
 """Recalls what the user said in turns that still wait. Usually there is nothing to add."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from webui.core.text import shorten
 from webui.learn.batching import LASTING
@@ -26,6 +27,12 @@ _FEWEST, _MUCH, _SEVERAL, _PART = 1.1, 0.4, 1.6, 0.2
 _ONE_WORD, _REMARK_CHARS = 0.8, 40
 _SENTENCE_CHARS = 300
 _CHANGES_READ = 500
+_FROM_NOW_ON = re.compile(
+    r"\b(?:from now on|going forward)\b|^(?:please )?(?:always|never(?! ?mind)|remember)\b"
+    r"|(?:^|[，,我们你请])(?:以后|今后)(?!再)|^请?记住|一律",
+    re.IGNORECASE | re.ASCII,
+)
+_TURNS_BRIEFED, _BRIEFED = 60, 5
 
 
 def recall(store: Store, queue: Queue, occasion: Occasion) -> list[Item]:
@@ -43,15 +50,37 @@ def recall(store: Store, queue: Queue, occasion: Occasion) -> list[Item]:
     best = sorted((pair for pair in scores.items() if pair[1] >= 100 * _ONE_WORD), key=lambda pair: pair[::-1])
     turns = queue.get([number for number, _ in best[-_TURNS_READ:]]) if best else []
     found = [(turn, said) for turn in reversed(turns) for said in _best_of(turn, weights, least, occasion.message)]
+    return _items(store, occasion, found, Why.RECALL)[:_SHOWN]
+
+
+def standing_orders(store: Store, queue: Queue, occasion: Occasion) -> list[Item]:
+    """Remarks such as "from now on use pnpm", which hold whatever the next session is about. Newest first."""
+    lane = Lane.of(occasion.workspace, occasion.provider)
+    turns = queue.latest(lane, occasion.session, _SENTENCE_CHARS, _TURNS_BRIEFED) if occasion.provider else []
+    found = [
+        (turn, said)
+        for turn in turns
+        for said in reversed(sentences(turn.user))
+        if _FROM_NOW_ON.search(said) and not said.endswith(("?", "？")) and _may_repeat(said, occasion.message)
+    ]
+    return _items(store, occasion, found[:_BRIEFED], Why.BRIEFING)
+
+
+def _items(store: Store, occasion: Occasion, found: Sequence[tuple[Waiting, str]], why: Why) -> list[Item]:
+    """`found` is newest first."""
     if not found:
         return []
-    retractions = Retractions.since(store, occasion.workspace, turns[0].started, _CHANGES_READ)
+    retractions = Retractions.since(store, occasion.workspace, found[-1][0].started, _CHANGES_READ)
     items = {
-        said: Item(hashed_id("said", said), said, f"{turn.started:%Y-%m-%d %H:%M}", Why.RECALL)
+        said: Item(hashed_id("said", said), said, f"{turn.started:%Y-%m-%d %H:%M}", why)
         for turn, said in reversed(found)
         if retractions.whole and not retractions.cover(said, said, turn.started)
     }
-    return list(items.values())[::-1][:_SHOWN]
+    return list(items.values())[::-1]
+
+
+def _may_repeat(said: str, message: str) -> bool:
+    return said not in message and not steers(said) and not junk_in(said)
 
 
 def _weights(question: Question) -> dict[str, float]:
@@ -67,5 +96,5 @@ def _best_of(turn: Waiting, weights: dict[str, float], least: float, message: st
     score, at = max(scored, default=(0, 0))
     said = statements[at] if statements else ""
     is_enough = score >= (_ONE_WORD if len(said) <= _REMARK_CHARS and LASTING.search(said) else least)
-    if is_enough and said not in message and not steers(said) and not junk_in(said):
+    if is_enough and _may_repeat(said, message):
         yield shorten(said, _SENTENCE_CHARS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from webui.learn.asking import Ask, language_for
 from webui.learn.background import Background
 from webui.learn.jobs import Deferred, JobState
 from webui.learn.progress import read_ledger
-from webui.learn.queue import Queue
+from webui.learn.queue import PATIENCE, Queue
 from webui.learn.replies import BadReply
 from webui.store import gate, rendering, revising
 from webui.store.document import Document
@@ -29,6 +29,8 @@ from webui.store.workspaces import Workspace
 
 DIGEST = "digest"
 _DAYS_BACK = 3
+# How long this process lets a day's last turns reach the log first.
+_WAIT = timedelta(hours=12)
 _POINTS = 12
 _LOG_CHARS = 24_000
 
@@ -51,6 +53,7 @@ class Reflections:
         self._queue = queue
         self._surveyed: tuple[date, int] | None = None
         self._owed: list[tuple[Workspace, date]] = []
+        self._first_owed: dict[str, datetime] = {}
 
     def generate(self, workspace: Workspace, day: date, language: Language) -> None:
         """For a person's click: passes the cap and replaces what is there. With no model, a digest is written now."""
@@ -96,19 +99,24 @@ class Reflections:
         if self._surveyed != (hour := (store.today(), store.clock.now().hour)):
             self._surveyed, self._owed = hour, list(self._recent_days())
         self._owed = [(workspace, day) for workspace, day in self._owed if self._is_owed(workspace, day)]
-        consolidating = self._owed and store.settings.current().auto_consolidate
-        start = material.day_start(store, store.today())
-        for workspace, day in self._owed:
-            # Yesterday's last turns get a day to reach the log first.
-            is_yesterday = (store.today() - day).days == 1
-            if not (consolidating and is_yesterday and self._queue.count_before(workspace.shelf.name, start)):
+        now, keys = store.clock.now(), [_key(*owed) for owed in self._owed]
+        self._first_owed = {key: self._first_owed.get(key, now) for key in keys}
+        for key, (workspace, day) in zip(keys, self._owed, strict=True):
+            if now - self._first_owed[key] >= _WAIT or not self._awaits_turns(workspace, day):
                 work = partial(self._reflect, workspace, day, None, clicked=False)
-                background.attempt(_key(workspace, day), work, every=timedelta(_DAYS_BACK + 1))
+                background.attempt(key, work, every=PATIENCE)
+
+    def _awaits_turns(self, workspace: Workspace, day: date) -> bool:
+        end = material.day_start(self._store, day + timedelta(1))
+        consolidating = self._store.settings.current().auto_consolidate
+        return consolidating and self._queue.count_before(workspace.shelf.name, end) > 0
 
     def _recent_days(self) -> Iterator[tuple[Workspace, date]]:
-        days = [self._store.today() - timedelta(back) for back in range(1, _DAYS_BACK + 1)]
-        workspaces = self._store.workspaces.all()
-        return ((each, day) for day in days for each in workspaces if each.shelf.log(day).path.exists())
+        """The last three days, or after a holiday each project's last day of work."""
+        days = [self._store.today() - timedelta(back) for back in range(1, PATIENCE.days + 1)]
+        for workspace in self._store.workspaces.all():
+            logged = [day for day in days if workspace.shelf.log(day).path.exists()]
+            yield from ((workspace, day) for day in logged if day == logged[0] or day in days[:_DAYS_BACK])
 
     def _is_owed(self, workspace: Workspace, day: date) -> bool:
         """Once only, so that a reflection which the user deletes stays deleted."""

@@ -31,8 +31,8 @@ class Presence:
         self._database = Database(store.home.data / "presence.db", _SCHEMA)
         self._store = store
 
-    def note(self) -> None:
-        """The user is here."""
+    def note(self, since: datetime | None = None) -> None:
+        """The user is here. What a turn that began at `since` wrote was not written in their absence."""
         store = self._store
         settings, now, journal = store.settings.current(), store.clock.now().timestamp(), store.history.latest()
         with self._database.transaction() as connection:
@@ -40,7 +40,9 @@ class Presence:
             connection.execute("INSERT OR REPLACE INTO presence VALUES (1, ?, ?)", (now, journal))
             if last is None or now - last["at"] < settings.away_minutes * 60:
                 return
-            connection.execute("INSERT OR REPLACE INTO absence VALUES (1, ?, ?, ?, 0)", (last["at"], now, last[1]))
+            is_return = since is not None and since.timestamp() - last["at"] >= settings.away_minutes * 60
+            ended = min(now, since.timestamp()) if since and is_return else now
+            connection.execute("INSERT OR REPLACE INTO absence VALUES (1, ?, ?, ?, 0)", (last["at"], ended, last[1]))
         store.changes.publish(Change("insight"))
 
     def just_ended(self) -> Absence | None:
