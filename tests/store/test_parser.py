@@ -24,6 +24,16 @@ def test_an_entry_takes_its_day_and_topic_from_the_headings():
     ]
 
 
+def test_a_date_below_a_credentials_heading_stays_hidden():
+    text = "## 凭据\n### 2026-08-01\n- hunter2\n## 2026-08-02\n- Use pnpm."
+    assert [entry.hidden for entry in parse(text, NOTES).entries] == [True, False]
+
+
+def test_the_markers_of_a_git_conflict_are_no_part_of_an_entry():
+    text = "- one\n<<<<<<< HEAD\n- ours\n||||||| base\n=======\n- theirs\n>>>>>>> origin/main\n"
+    assert texts(text) == ["one", "ours", "theirs"]
+
+
 def test_the_comment_and_the_quote_are_not_part_of_the_text():
     text = "- Port 8443. <!-- id=k3f9a2x7qd kind=environment trust=candidate keys=部署,端口 mood=fine -->"
     text += "\n  > use 8443\ntyped"

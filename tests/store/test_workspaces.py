@@ -106,6 +106,34 @@ def test_a_moved_repository_finds_its_memory_and_a_second_clone_does_not(home, t
     assert home.context(cwd=tmp_path / "copy") == ""
 
 
+def test_a_repository_that_got_its_commit_and_remote_later_is_found_after_a_move(home, tmp_path):
+    (shop := tmp_path / "shop").mkdir()
+    git(shop, "init")
+    home.save(NOTE, cwd=shop)
+    git(shop, "commit", "--allow-empty", "-m", "first")
+    home.save("Uses Postgres.", cwd=shop)
+    git(shop, "remote", "add", "origin", "git@example.com:lin/shop.git")
+    home.save("Uses pnpm.", cwd=shop)
+    moved = shop.rename(tmp_path / "store")
+    assert NOTE in home.context(cwd=moved)
+    assert home.post("search", cwd=str(moved), query="8443")["hits"][0]["workspace"] == str(moved)
+
+
+@pytest.mark.parametrize("named", ["~/shop", "{}/", "{}"])
+def test_a_project_that_is_off_is_found_under_none_of_its_earlier_names(home, named):
+    shop = repository(home.user / "shop")
+    (shop / "web").mkdir()
+    earlier(home, shop / "web", "The walrus port is 1.")
+    home.save("The walrus port is 2.", cwd="/old/shop")
+    home.store.workspaces.relink(home.store.workspaces.resolve(str(shop)), key_of("/old/shop"))
+    home.save("The walrus port is 3.", cwd=shop, scope="team")
+    home.save("Blog posts about the walrus are drafts until they are reviewed.", cwd="/p/blog")
+    assert len(home.search("walrus port", cwd="/p/other")) == 4
+    home.configure(disabledProjects=[named.format(shop)])
+    assert home.context(cwd=shop) == ""
+    assert [text[:4] for text in home.search("walrus port", cwd="/p/other", limit=1)] == ["Blog"]
+
+
 def test_memory_from_another_machine_can_be_relinked(home, tmp_path):
     (shop := tmp_path / "shop").mkdir()
     home.save(NOTE, cwd="D:\\Work\\shop")

@@ -33,6 +33,11 @@ def stamp(path: Path) -> str:
     return f"{found.st_ino:x}-{found.st_mtime_ns:x}-{found.st_ctime_ns:x}-{found.st_size:x}"
 
 
+def is_folder(path: str | Path) -> bool:
+    """False also for an empty or impossible name, and for a folder that may not be looked at."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
 def read_text(path: Path) -> tuple[str, Encoding]:
     """A missing file reads as an empty one."""
     try:

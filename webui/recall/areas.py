@@ -1,16 +1,19 @@
 """Notes that belong to a sub-folder, given when a session first works there."""
 
 import ntpath
-import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from webui.core import files
+from webui.core.errors import Refusal
+from webui.core.text import shorten
 from webui.recall.shortlist import Shortlist
 from webui.store.caller import Caller, ToolCall
 from webui.store.entry import Entry
-from webui.store.project_root import is_windows, relative
+from webui.store.marks import plain_area
+from webui.store.project_root import is_windows, real, relative
 
 _PATH_ARGUMENT = re.compile(r"path|file|dir|cwd|glob|include", re.IGNORECASE)
 _COMMAND_WORD = re.compile(r"\"([^\"]+)\"|'([^']+)'|([^\s;&|<>()=\"']+)")
@@ -28,7 +31,22 @@ def paths_in(calls: Iterable[ToolCall]) -> Iterator[str]:
                     words = ["".join(match) for match in _COMMAND_WORD.findall(text)]
                     # A command's first word names a program, even when a folder has that name.
                     yield from (word for at, word in enumerate(words) if at or "/" in word)
-                    yield from (f"{folder}/{word}" for folder in _CHANGE_OF_FOLDER.findall(text)[:1] for word in words)
+                    folders = [*_CHANGE_OF_FOLDER.findall(text), call.arguments.get("workdir")]
+                    yield from (f"{folder}/{word}" for folder in folders[:1] if folder for word in words)
+
+
+def area_named(caller: Caller, given: str) -> str:
+    """A model names a folder from the project's root, from its own folder, or by its whole path."""
+    checkout, area = caller.workspace.checkout, plain_area(given)
+    if not area or not checkout or files.stamp(Path(checkout, area)):
+        return area
+    is_whole = is_windows(given) or given.startswith("/")
+    if is_whole or files.stamp(Path(caller.cwd, area)):
+        if (inside := _inside(caller, given if is_whole else area)) is not None:
+            return inside
+        if is_windows(given) or files.stamp(Path(given)):
+            raise Refusal("store.bad_area", area=shorten(given, 80))
+    return area
 
 
 def entries_for(shortlists: Sequence[Shortlist], caller: Caller, touched: Sequence[str]) -> list[Entry]:
@@ -43,11 +61,14 @@ def entries_for(shortlists: Sequence[Shortlist], caller: Caller, touched: Sequen
 
 def _folders(caller: Caller, path: str) -> Iterator[str]:
     """A path inside the project, and each folder above it."""
+    parts = (_inside(caller, path) or "").split("/")
+    return ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
+
+
+def _inside(caller: Caller, path: str) -> str | None:
     if "\0" in path or len(path) > 1000:
-        return
+        return None
     rules = ntpath if is_windows(caller.cwd) else posixpath
     whole = rules.normpath(rules.join(caller.cwd, path))
-    for spelling in (whole, os.path.realpath(whole)) if Path(whole).is_absolute() else (whole,):
-        if inside := relative(spelling, caller.workspace.checkout):
-            parts = inside.split("/")
-            yield from ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
+    inside = relative(whole, caller.workspace.checkout)
+    return relative(real(whole), caller.workspace.checkout) if inside is None else inside

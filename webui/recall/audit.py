@@ -1,7 +1,7 @@
 """What each note to a model held and why, and when each entry was last used."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from json import dumps
 from pathlib import Path
@@ -12,6 +12,7 @@ from webui.core.masking import mask
 from webui.core.text import one_line, shorten
 from webui.store.contribution import Item, Why
 from webui.store.entry import Entry, Layer, hashed_id
+from webui.store.screen import current
 from webui.store.store import Store
 
 _SCHEMA = """
@@ -24,28 +25,33 @@ CREATE INDEX IF NOT EXISTS given_note ON given (note);
 CREATE TABLE IF NOT EXISTS usage (entry TEXT PRIMARY KEY, shelf TEXT, given REAL, used REAL, times INTEGER);
 CREATE INDEX IF NOT EXISTS usage_shelf ON usage (shelf, used);
 CREATE TABLE IF NOT EXISTS seen (session TEXT, entry TEXT, at REAL, PRIMARY KEY (session, entry));
+CREATE TABLE IF NOT EXISTS fetched (
+    session TEXT, entry TEXT, path TEXT, digest TEXT, at REAL, PRIMARY KEY (session, entry));
 """
+_FETCHED = 200
+# Only a briefing is sure to give an entry longer than this whole.
+NEWS_WHOLE_CHARS = 500
 _KEPT = timedelta(days=90)
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True, slots=True)
 class Told:
-    """The last that a session heard of an entry. `path` is None for an item that is no entry, or is gone."""
+    """The last that a session heard of an entry. `digest` is empty once it was told that the entry is gone."""
 
-    path: Path | None
+    path: Path
     digest: str
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Delivered:
-    """What the notes that a model can still see amount to."""
+    """What the notes that a model can still see amount to. `followed` also has what tools gave it."""
 
     briefed: bool
     journal: int
     day: date | None
-    told: dict[str, Told]
+    told: frozenset[str] = frozenset()
+    followed: dict[str, Told] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,22 +123,42 @@ class Audit:
                 connection.execute("DELETE FROM given WHERE note IN (SELECT id FROM notes WHERE at < ?)", limit)
                 connection.execute("DELETE FROM notes WHERE at < ?", limit)
                 connection.execute("DELETE FROM seen WHERE at < ?", limit)
+                connection.execute("DELETE FROM fetched WHERE at < ?", limit)
         self._store.changes.publish(Change("audit", shelf, {"session": session}))
 
-    def delivered(self, visible: Sequence[str], shelf: str) -> Delivered:
+    def delivered(self, visible: Sequence[str], shelf: str, session: str = "") -> Delivered:
         """A briefing counts only for the project that it was about."""
+        fetched = self._database.query(
+            "SELECT entry, path, digest FROM fetched WHERE session = ? ORDER BY at DESC LIMIT ?", (session, _FETCHED)
+        )
+        followed = {entry: Told(Path(path), mark) for entry, path, mark in fetched}
         if not visible:
-            return Delivered(False, 0, None, {})
+            return Delivered(False, 0, None, followed=followed)
         listed = dumps(list(visible))
         briefed, journal, at = self._database.query(
             f"SELECT max(briefing AND shelf = ?), max(journal), max(at) FROM notes WHERE id IN {_LISTED}",
             (shelf, listed),
         )[0]
         rows = self._database.query(
-            f"SELECT entry, path, digest, text FROM given WHERE note IN {_LISTED} ORDER BY rowid", (listed,)
+            f"SELECT entry, path, digest FROM given WHERE note IN {_LISTED} ORDER BY rowid", (listed,)
         )
-        told = {entry: Told(Path(path) if path else None, mark, text) for entry, path, mark, text in rows}
-        return Delivered(bool(briefed), journal or 0, date.fromtimestamp(at) if at else None, told)
+        for entry, path, mark in rows:
+            if path or entry in followed:
+                followed[entry] = Told(Path(path) if path else followed[entry].path, mark)
+        day = date.fromtimestamp(at) if at else None
+        return Delivered(bool(briefed), journal or 0, day, frozenset(row[0] for row in rows), followed)
+
+    def follow(self, entries: Iterable[Entry], session: str) -> None:
+        """A tool gave the session these, or saved them for it, so it is told when they change."""
+        now = self._store.clock.now().timestamp()
+        live = (e for e in entries if e.file.layer in (Layer.NOTES, Layer.LOG) and current(e))
+        if session and (rows := [(session, entry.id, *_place(entry), now) for entry in live]):
+            with self._database.transaction() as connection:
+                connection.executemany("INSERT OR REPLACE INTO fetched VALUES (?, ?, ?, ?, ?)", rows)
+
+    def unfollow(self, ids: Iterable[str], session: str) -> None:
+        """The session changed these itself."""
+        self._database.query(f"DELETE FROM fetched WHERE session = ? AND entry IN {_LISTED}", (session, dumps([*ids])))
 
     def of_session(self, session: str, limit: int = 50) -> list[AuditNote]:
         """Newest first."""
@@ -161,14 +187,14 @@ class Audit:
             connection.executemany("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", rows)
 
     def was_shown(self, session: str) -> Callable[[Entry], bool]:
-        """Whether the session has had an entry, with the text that it has now."""
+        """Whether the session has had an entry whole, with the text that it has now."""
         rows = self._database.query(
-            "SELECT entry FROM seen WHERE session = ?1"
-            " UNION SELECT entry || ' ' || digest FROM given WHERE note IN (SELECT id FROM notes WHERE session = ?1)",
-            (session,),
+            "SELECT entry, 1 FROM seen WHERE session = ?1 UNION SELECT entry || ' ' || digest, why = ?2 FROM given"
+            " WHERE note IN (SELECT id FROM notes WHERE session = ?1)",
+            (session, Why.BRIEFING),
         )
-        shown = {row[0] for row in rows}
-        return lambda entry: f"{entry.id} {digest(entry)}" in shown
+        shown, whole = {row[0] for row in rows}, {row[0] for row in rows if row[1]}
+        return lambda entry: f"{entry.id} {digest(entry)}" in (whole if len(entry.text) > NEWS_WHOLE_CHARS else shown)
 
     def usage(self, ids: Sequence[str]) -> dict[str, Usage]:
         rows = self._database.query(

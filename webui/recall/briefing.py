@@ -55,9 +55,10 @@ def work_sections(store: Store, workspace: Workspace, days: int, budget: int) ->
     progress = [
         item_of(entry, Why.BRIEFING, shorten(entry.topic.lower(), 20)) for entry in filter(None, map(current, steps))
     ]
-    logs = _latest((file for shelf in workspace.private for file in islice(shelf.logs(), days)), days)
+    today = store.clock.now().date()
+    logs = _latest((shelf.logs() for shelf in workspace.private), days, today)
     lines = [entry for file in logs for entry in reversed(list(store.readable([file])))]
-    last = _latest((file for shelf in workspace.private for file in islice(shelf.reflections(), 1)), 1)
+    last = _latest((shelf.reflections() for shelf in workspace.private), 1, today)
     reflection = list(store.readable(last))
     lessons = [entry for entry in reflection if _LESSONS.search(entry.topic)]
     lessons = lessons if any(entry.topic for entry in reflection) else reflection
@@ -68,7 +69,13 @@ def work_sections(store: Store, workspace: Workspace, days: int, budget: int) ->
     ]
 
 
-def _latest(files: Iterable[MemoryFile], count: int) -> list[MemoryFile]:
+def _latest(listings: Iterable[Iterable[MemoryFile]], count: int, today: date) -> list[MemoryFile]:
+    """A file with a mistyped year would be the latest for ever. Tomorrow's may come from another time zone."""
+
+    def has_come(file: MemoryFile) -> bool:
+        return ((file.day or today) - today).days <= 1
+
+    files = (file for listing in listings for file in islice(filter(has_come, listing), count))
     found = sorted(files, key=lambda file: file.day or date.min, reverse=True)
     days = list(dict.fromkeys(file.day for file in found))[:count]
     return [file for file in found if file.day in days]

@@ -10,8 +10,9 @@ from pydantic import Field
 from webui.core.errors import Refusal
 from webui.core.prompts import prompt
 from webui.recall import areas, briefing, corrections
-from webui.recall.audit import Audit, Delivered
+from webui.recall.audit import NEWS_WHOLE_CHARS, Audit, Delivered
 from webui.recall.budget import fit
+from webui.recall.freshness import Freshness
 from webui.recall.lookup import Lookup
 from webui.recall.shortlist import FADING, Shortlist, Shortlists
 from webui.recall.wording import item_of, line_of
@@ -26,7 +27,6 @@ from webui.store.workspaces import Workspace
 
 MESSAGE_CHARS = 4000
 _RECALLED = 3
-_RECALLED_CHARS = 500
 _AREA_CHARS = 1200
 _NEWS_CHARS = 4000
 
@@ -62,6 +62,7 @@ class Recall:
         self._contributors = contributors
         self._linked = linked
         self._shortlists = Shortlists(store)
+        self.freshness = Freshness(store)
 
     def shelves(self, workspace: Workspace) -> tuple[str, ...]:
         """Automatic recall never looks beyond these."""
@@ -75,10 +76,11 @@ class Recall:
             store.exposure.note_message(caller.session, message)
         if caller.off or not settings.inject_enabled:
             return Note(note_id)
+        self.freshness.notice(caller.workspace)
         journal, now = store.history.latest(), store.clock.now()
-        delivered = self._audit.delivered(request.visible, caller.workspace.shelf.name)
+        delivered = self._audit.delivered(request.visible, caller.workspace.shelf.name, caller.session)
         occasion = Occasion(
-            caller.workspace, now, caller.session, message, caller.provider, delivered.told.keys(), caller.subagent
+            caller.workspace, now, caller.session, message, caller.provider, delivered.told, caller.subagent
         )
         shortlists = list(self._shortlists.of(store.shelves_for(caller.workspace), now.date()))
         sections = [
@@ -159,9 +161,10 @@ class Recall:
         others = sum(item.why is Why.RECALL for section in sections for item in section.items)
         if occasion.message and store.settings.current().recall_enabled:
             with self._tolerating("search"):
-                hits = self._index.recall(Query(occasion.message, store.today(), shelves, limit=_RECALLED))
+                query = Query(occasion.message, store.today(), shelves, limit=_RECALLED)
+                hits = self.freshness.confirmed(lambda: self._index.recall(query))
                 fresh = [hit.entry for hit in hits if hit.entry.id not in delivered.told][: max(0, _RECALLED - others)]
-                items = [item_of(entry, Why.RECALL, chars=_RECALLED_CHARS) for entry in fresh]
+                items = [item_of(entry, Why.RECALL, chars=NEWS_WHOLE_CHARS) for entry in fresh]
                 sections.append(Section("May bear on this message", items, share=8))
         if any(shortlist.areas for shortlist in shortlists):
             entries = areas.entries_for(shortlists, caller, [*request.touched, *areas.paths_in(request.calls)])

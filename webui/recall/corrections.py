@@ -18,27 +18,26 @@ _CHARS = 1200
 
 def corrections(store: Store, lookup: Lookup, delivered: Delivered, shelves: Sequence[str]) -> Iterator[Item]:
     files: dict[Path, MemoryFile | None] = {}
-    for entry_id, told in delivered.told.items():
-        if told.path is None:
-            continue
+    for entry_id, told in delivered.followed.items():
         if told.path not in files:
             files[told.path] = lookup.at(told.path)
         file = files[told.path]
         if file is None or file.scope is Scope.LINKED:
             continue
         try:
-            entry = store.load(file).by_id.get(entry_id) or lookup.find(entry_id, shelves)
+            entry = store.load(file).by_id.get(entry_id)
         except StorageFault:
             continue
+        entry = entry or (lookup.find(entry_id, shelves) if told.digest else None)
         shown = current(entry) if entry and entry.file.shelf in (*shelves, file.shelf) else None
-        if shown is None:
+        if shown is None and told.digest:
             successor = _successor(store, lookup, entry_id, entry, file, shelves)
             verdict = f"Replaced by {successor.id}." if successor else "No longer holds; do not rely on it."
             yield Item(entry_id, verdict, why=Why.CORRECTION)
             if successor and successor.id not in delivered.told:
                 yield item_of(successor, Why.CORRECTION, "new", chars=_CHARS)
-        elif digest(shown) != told.digest:
-            yield item_of(shown, Why.CORRECTION, "now reads", chars=_CHARS)
+        elif shown and digest(shown) != told.digest:
+            yield item_of(shown, Why.CORRECTION, "now reads" if told.digest else "holds again", chars=_CHARS)
 
 
 def new_rules(

@@ -1,8 +1,9 @@
 """An explicit search, for the tool, the page, the route and the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache, partial
 from typing import Literal, Protocol
 
 from webui.core.errors import Refusal
@@ -12,9 +13,10 @@ from webui.search.index import Index
 from webui.search.query import Hit, Query
 from webui.store.caller import Caller
 from webui.store.entry import Entry, Kind, Layer, Scope
-from webui.store.project_root import identity
+from webui.store.layout import SHARED
 from webui.store.screen import screened
 from webui.store.store import Store
+from webui.store.workspaces import Workspace
 
 Reach = Literal["all", "project", "user", "team"]
 MAX_HITS = 200
@@ -52,10 +54,10 @@ class Searcher:
     def search(self, caller: Caller, search: Search) -> list[Hit]:
         """Best first. Transcripts come after what was written down, in up to a quarter of the places or any left."""
         query = self._query(caller, search)
-        if not query.text and not (query.since or query.until):
+        if not (query.text or query.since or query.until or query.kinds or query.layers):
             return []
-        hits = [] if search.kind == "transcript" else self._index.search(query)
-        hits = [hit for hit in hits if self.may_show(hit.entry)]
+        self._recall.freshness.notice(caller.workspace)
+        hits = [] if search.kind == "transcript" else self._written(query)
         if search.kind in ("", "transcript") and search.reach in ("all", "project"):
             room = max(query.limit - len(hits), query.limit // 4 if query.limit > 5 else 0)
             said = self._transcripts.search(replace(query, limit=room), caller) if room else []
@@ -74,6 +76,7 @@ class Searcher:
 
     def readable(self, caller: Caller, entry_id: str) -> Entry:
         """One entry as a model may have it."""
+        self._recall.freshness.notice(caller.workspace)
         entry = self._lookup.find(entry_id, self._recall.shelves(caller.workspace))
         entry = entry or self._transcripts.entry(entry_id, caller) or self._lookup.get(entry_id)
         if (shown := screened(entry)) is None or not self.may_show(shown):
@@ -82,14 +85,34 @@ class Searcher:
 
     def may_show(self, entry: Entry) -> bool:
         """False for memory that is switched off."""
-        settings = self._store.settings.current()
-        if entry.file.scope is Scope.USER:
-            return settings.user_memory_enabled or entry.file.layer is Layer.CALENDAR
-        off = settings.disabled_projects
-        return not off or identity(self.project_of(entry)) not in map(identity, off)
+        return self._permission()(entry)
 
-    def project_of(self, entry: Entry) -> str:
+    def project_of(self, entry: Entry, here: Workspace | None = None) -> str:
+        """The entries of `here` get its present path, also those written before it moved."""
+        if here and here.path and any(shelf.name == entry.file.shelf != SHARED for shelf in here.shelves):
+            return here.path
         return self._store.workspaces.label(entry.file.shelf)
+
+    def _written(self, query: Query) -> list[Hit]:
+        """Hits that are switched off must not take the places of the others."""
+        is_on, wider = self._permission(), query
+        while True:
+            hits = self._recall.freshness.confirmed(partial(self._index.search, wider))
+            shown = [hit for hit in hits if is_on(hit.entry)]
+            if len(shown) >= query.limit or len(hits) < wider.limit or wider.limit > MAX_HITS:
+                return shown[: query.limit]
+            wider = replace(wider, limit=wider.limit * 8)
+
+    def _permission(self) -> Callable[[Entry], bool]:
+        user_is_on = self._store.settings.current().user_memory_enabled
+        is_off = cache(self._store.workspaces.switched_off())
+
+        def is_on(entry: Entry) -> bool:
+            if entry.file.scope is Scope.USER:
+                return user_is_on or entry.file.layer is Layer.CALENDAR
+            return not is_off(entry.file.shelf)
+
+        return is_on
 
     def _query(self, caller: Caller, search: Search) -> Query:
         own = self._recall.shelves(caller.workspace)

@@ -14,7 +14,8 @@ from webui.store.shelf import Shelf
 from webui.store.store import Loaded, Store
 
 FADING = timedelta(days=30)
-_KEPT = 2000
+_KEPT_FILES = 5000
+_KEPT_CHARS = 8_000_000
 
 
 def is_fading(entry: Entry, today: date) -> bool:
@@ -36,6 +37,7 @@ class Shortlists:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._made: OrderedDict[Path, tuple[date, Shortlist]] = OrderedDict()
+        self._chars = 0
         self._lock = threading.Lock()
 
     def of(self, shelves: Sequence[Shelf], today: date) -> Iterator[Shortlist]:
@@ -46,11 +48,12 @@ class Shortlists:
     def _of(self, loaded: Loaded, today: date) -> Shortlist:
         with self._lock:
             made = self._made.pop(loaded.file.path, None)
+            self._chars += len(loaded.text) - (len(made[1].loaded.text) if made else 0)
             if made is None or made[0] != today or made[1].loaded is not loaded:
                 made = today, _shortlist(loaded, today)
             self._made[loaded.file.path] = made
-            if len(self._made) > _KEPT:
-                self._made.popitem(last=False)
+            while len(self._made) > 4 and (len(self._made) > _KEPT_FILES or self._chars > _KEPT_CHARS):
+                self._chars -= len(self._made.popitem(last=False)[1][1].loaded.text)
         return made[1]
 
 

@@ -18,7 +18,8 @@ BULLET = re.compile(
 TIME = re.compile(r"([01]?\d|2[0-3])[:：]([0-5]\d)(?:[ \t\u3000\xa0]+|(?=[\u3400-\u9fff]))")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\u3000\xa0]+|(?<=##)(?!#)|(?=[\u3400-\u9fff])|$)(.*)")
 _FENCE = re.compile(r"([ \t]*)(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*")
+# A divider, or one of the lines that git leaves around a conflict.
+_RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*|={7}|[<>|]{7} .*")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})[ \t]*")
 _YAML_KEY = re.compile(r"[\w-]+[ ]*:(?:\s|$)")
 _RUN_CHARS = 2000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from webui.core.catalogue import Language
 from webui.store.entry import Actor, Author
@@ -26,6 +26,12 @@ class Visit(BaseModel):
     provider: str | None = None
     lang: str | None = None
     calls: list[ToolCall] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """Programs send null for an optional field."""
+        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 @dataclass(frozen=True, slots=True)

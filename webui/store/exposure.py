@@ -18,6 +18,19 @@ _DOWNLOADER = re.compile(
 )
 _WORD = re.compile(r"[a-z0-9]+|(?=([\u3400-\u9fff]{2}))")
 _COMMON = frozenset("the and for that this with user are was has have they their should must from not its".split())  # noqa: SIM905
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+_ASKING = re.compile(
+    r"[?？]|[吗呢]\W*$|什么|怎么|如何|是否|看看|看一下|查一?下|查查|搜索|搜一下|总结|读一下|打开"
+    r"|^\W*(?:please |now |then )?(?:what|how|why|which|read|fetch|open|look|search|find|check|summari[sz]e|tell me)\b",
+    re.IGNORECASE,
+)
+_DICTATING = re.compile(
+    r"\b(?:remember|note) that\b|\bremind me\b|\bfrom now on\b|记住[:：，]?[^它这那]|提醒我|以后", re.IGNORECASE
+)
+# A page can supply one wrong number or address in a sentence that is otherwise the user's.
+_EXACT = re.compile(r"https?://[\w.-]*\w|\d{3,}", re.ASCII)
+# The model is asked to make the user's dates absolute.
+_DATE = re.compile(r"(?<!\d)20\d\d(?:-\d\d-\d\d| ?年(?: ?\d\d? ?月(?: ?\d\d? ?日)?)?)")
 _SESSIONS = 200
 
 
@@ -48,6 +61,14 @@ def supports(said: str, text: str) -> bool:
     return len(wanted & _words(said)) > len(wanted) / 2
 
 
+def vouches(said: str, text: str) -> bool:
+    """Whether the user stated what a text says. To ask about a subject, or for a page on it, states nothing."""
+    sentences = _SENTENCE_END.split(said)
+    stated = " ".join(each for each in sentences if _DICTATING.search(each) or not _ASKING.search(each))
+    undated = _DATE.sub(" ", text.casefold())
+    return supports(stated, undated) and all(fact in said.casefold() for fact in _EXACT.findall(undated))
+
+
 class Exposure:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / "exposure.db", _SCHEMA, durable=True)
@@ -73,14 +94,20 @@ class Exposure:
             if len(self._said) > _SESSIONS:
                 self._said.popitem(last=False)
 
+    def dictated(self, session: str, text: str) -> bool:
+        """Whether one of the user's recent messages vouches for a text."""
+        return any(vouches(said, text) for said in self._recent(session))
+
     def source_of(self, session: str, quote: str) -> str:
         """The user's recent message that holds the quote, or with no quote their last. Empty if there is none."""
-        with self._lock:
-            messages = list(reversed(self._said.get(session, ())))
-        return next((said for said in messages if not quote or quotes(mask(quote), mask(said))), "")
+        return next((said for said in self._recent(session) if not quote or quotes(mask(quote), mask(said))), "")
 
     def close(self) -> None:
         self._database.close()
+
+    def _recent(self, session: str) -> list[str]:
+        with self._lock:
+            return list(reversed(self._said.get(session, ())))
 
 
 def _letters(text: str) -> str:

@@ -10,7 +10,7 @@ from webui.core.errors import Refusal, TooLarge
 from webui.core.masking import mask
 from webui.core.text import one_line, shorten
 from webui.store.entry import Draft
-from webui.store.marks import COMMENT
+from webui.store.marks import COMMENT, plain_area
 
 MAX_ENTRY_CHARS = 8_000
 MAX_REPLACE_CHARS = 200_000
@@ -21,7 +21,7 @@ _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 # UTF-8 read as cp1252 or as GBK, and what is left when a decoder gives up.
 _MISREAD = re.compile(
     r"\ufffd|锟斤拷|烫烫烫|屯屯屯|[ÂÃ][\x80-\xbf]|[à-ï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}"
-    r"|[鐨鏄涓浣鍦鎴鍜浠鏈杩鐢鏃璁鍙閿鏂绋銆锛鈥鑳鍚鍒鍏寮瀹璇鎵鏁鎺缁閲鍑娴椤鐩閰鍔闂鎬鐞瑕浜鍐鏍绠鏋鎹鍖绔犳ュ\ue000-\uf8ff]"
+    r"|[鐨鏄涓浣鍦鎴鍜浠鏈杩鐢鏃璁鍙閿鏂绋銆锛鈥鑳鍚鍒鍏寮瀹璇鎵鏁鎺缁閲鍑娴椤鐩閰鍔闂鎬鐞瑕浜鍐鏍绠鏋鎹鍖绔犳\ue000-\uf8ff]"
 )
 _CODE_SPAN = re.compile(r"`[^`\n]{1,80}`|[\"“「][^\"”」\n]{1,40}[\"”」]")
 _BLOB = re.compile(r"(?<![A-Za-z0-9+/_-])(?:[A-Za-z0-9+/_-]{60,}+={0,2}\s{0,4})++")
@@ -60,7 +60,9 @@ def junk_in(text: str) -> Junk | None:
 
 
 def _is_random(blob: str) -> bool:
-    return sum(map(str.isupper, blob)) > len(blob) / 6 and any(map(str.islower, blob))
+    # A long path has a slash every few letters, and base64 one in 64.
+    is_path = blob.count("/") > len(blob) / 16 and sum(map(str.isupper, blob)) < len(blob) / 4
+    return not is_path and sum(map(str.isupper, blob)) > len(blob) / 6 and any(map(str.islower, blob))
 
 
 def _is_degenerate(text: str) -> bool:
@@ -125,7 +127,7 @@ def _labels(texts: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _area(text: str) -> str:
-    parts = [part for part in clean(text).strip().replace("\\", "/").split("/") if part not in ("", ".")]
-    if ".." in parts or len(text) > 300:
+    area = plain_area(clean(text))
+    if ".." in area.split("/") or len(text) > 300:
         raise Refusal("store.bad_area", area=shorten(text, 80))
-    return "/".join(parts)
+    return area

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from urllib.parse import unquote
 
 from webui.store.entry import ID, Kind, Marks, Trust
@@ -46,7 +47,7 @@ def _marks(words: tuple[str, ...]) -> Marks:
         pinned=flag("pinned"),
         auto=flag("auto"),
         outside=flag("outside"),
-        area=unquote(found.pop("area", "")),
+        area=plain_area(unquote(found.pop("area", ""))),
         keys=listed("keys"),
         tags=listed("tags"),
         replaces=unquote(found.pop("replaces", "")),
@@ -74,6 +75,12 @@ def write_comment(entry_id: str, marks: Marks) -> str:
     words = [f"{key}={value}" for key, value in known.items() if value]
     words += [f"{key}={value}" if value else key for key, value in marks.other if not known.get(key)]
     return f"<!-- {' '.join(words)} -->"
+
+
+def plain_area(text: str) -> str:
+    """`./ops/`, `ops\\` and `ops/**` are all `ops`."""
+    parts = (part for part in text.strip().replace("\\", "/").split("/") if part not in ("", "."))
+    return "/".join(takewhile(lambda part: "*" not in part, parts))
 
 
 def escape(text: str) -> str:

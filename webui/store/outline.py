@@ -46,7 +46,7 @@ class Outline:
         if self._file.layer is Layer.LOG and (timed := _TIMED_TOPIC.fullmatch(heading)):
             self.time, self.topic = f"{int(timed[2]):02}:{timed[3]}", timed[1].strip()
         self.pointer = heading.startswith("来自 ") and heading.endswith("[链接模式]")
-        if bare or level <= self._hiding_level:
+        if (bare and level <= 2) or level <= self._hiding_level:
             self._hiding_level = 0
         if not self._hiding_level and SENSITIVE.search(heading):
             # A title such as "Token service" hides only what stands directly under it.

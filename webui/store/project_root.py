@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from webui.core import dsh_workspaces
+from webui.core import dsh_workspaces, files
 from webui.core.errors import Refusal
 from webui.core.text import shorten
 from webui.store.entry import hashed_id
@@ -16,7 +16,7 @@ from webui.store.home import Home
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\[^\\]")
 _NOT_IN_A_KEY = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
-_VERSION_CONTROL = (".git", ".hg", ".jj", ".svn")
+VERSION_CONTROL = (".git", ".hg", ".jj", ".svn")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,11 @@ def identity(path: str) -> str:
     return path.casefold() if is_windows(path) else path
 
 
+def real(path: str) -> str:
+    """With symlinks resolved, if it is a path of this system."""
+    return os.path.realpath(path) if Path(path).is_absolute() and "\0" not in path else path
+
+
 def name_of(path: str) -> str:
     return (ntpath if is_windows(path) else posixpath).basename(path) or path
 
@@ -67,7 +72,7 @@ def relative(path: str, root: str) -> str | None:
 
 def find_root(cwd: str, home: Home) -> Root:
     if named := os.environ.get("DSH_MEMORY_PROJECT_DIR", "").strip():
-        forced = normal(str(home.expand(named)))
+        forced = real(normal(str(home.expand(named))))
         return Root(forced, forced)
     cwd = normal(cwd)
     if Path(cwd).is_absolute():
@@ -85,9 +90,9 @@ def _marked_root(start: Path, home: Home) -> Root | None:
         if _is_boundary(folder, home):
             break
         marker = folder / ".dsh" / "memory"
-        if marked is None and os.path.isdir(marker) and marker.parent != home.dsh:  # noqa: PTH112
+        if marked is None and files.is_folder(marker) and marker.parent != home.dsh:
             marked = folder
-        if any(os.path.lexists(folder / name) for name in _VERSION_CONTROL):
+        if any(os.path.lexists(folder / name) for name in VERSION_CONTROL):
             checkout = marked or folder
             return Root(str(_main_checkout(folder) / checkout.relative_to(folder)), str(checkout))
     return Root(str(marked), str(marked)) if marked else None

@@ -1,7 +1,9 @@
-"""The two things that memory asks git."""
+"""What memory asks git."""
 
 import subprocess
+from pathlib import Path
 
+from webui.core import files
 from webui.store.entry import hashed_id
 
 
@@ -13,6 +15,11 @@ def fingerprint(checkout: str) -> str:
     origin = (_git(checkout, "config", "--get", "remote.origin.url") or "").rpartition("@")[2].rpartition("://")[2]
     inside = _git(checkout, "rev-parse", "--show-prefix") or ""
     return hashed_id(min(roots.split()), origin.replace(":", "/").removesuffix(".git").lower(), inside)
+
+
+def revision(project: str, *, committed: bool) -> str:
+    """Differs when the fingerprint may: after a change of remote, and until there is a commit."""
+    return " ".join(files.stamp(Path(project, ".git", name)) for name in ("config", *([] if committed else ["logs"])))
 
 
 def tracks(checkout: str, name: str) -> bool | None:

@@ -85,10 +85,22 @@ def supersede(store: Store, old: Entry, shelf: Shelf, draft: Draft, author: Auth
     )
     if old.protected and author.actor is Actor.AUTOMATIC:
         marks = replace(marks, trust=Trust.HELD)
+    elif old.file.shelf == shelf.name and not old.file.archived and gate.admit_text(draft.text) == old.text:
+        return _relabel(store, old, prepared(store, old.file, replace(draft, marks=marks), author), author, batch)
     saved = save_note(store, shelf, replace(draft, marks=marks), author, batch)
     if saved.entry.id != old.id and not saved.entry.marks.trust.retired:
         mark(store, [old], author, batch, trust=Trust.SUPERSEDED, replaced_by=saved.entry.id, pinned=False)
     return saved
+
+
+def _relabel(store: Store, old: Entry, draft: Draft, author: Author, batch: str) -> Saved:
+    """The same words with another area, kind or keys are still the same entry."""
+    new = draft.marks
+    marks = replace(old.marks, kind=new.kind, area=new.area, keys=new.keys or old.marks.keys)
+    if marks == old.marks or new.trust.retired:
+        return Saved(old, repeat=True)
+    mark(store, [old], author, batch, kind=marks.kind, area=marks.area, keys=marks.keys)
+    return Saved(replace(old, marks=marks))
 
 
 def approve(store: Store, entry: Entry, replaced: Entry | None, author: Author, batch: str = "") -> str:

@@ -33,29 +33,32 @@ def save(store: Store, file: MemoryFile, drafts: Sequence[Draft], author: Author
 
 
 def _add(document: Document, drafts: Sequence[Draft], author: Author) -> list[Saved]:
-    texts = {draft.text for draft in drafts}
-    present = {entry.text: entry for entry in document.entries if entry.text in texts and _counts(entry, author)}
+    given = {draft.text: draft for draft in drafts}
+    present = {e.text: e for e in document.entries if e.text in given and _counts(e, given[e.text], author)}
     fresh = {draft.text: draft for draft in reversed(drafts) if draft.text not in present}
     present.update((entry.text, entry) for entry in document.add(d for d in drafts if fresh.get(d.text) is d))
-    # Saying again what waits for review approves it, when the one who says it is trusted.
-    approved = {
-        entry.id: replace(Draft.of(entry), marks=draft.marks, quote=draft.quote)
-        for draft in drafts
-        if (entry := present[draft.text]).marks.trust is Trust.HELD
-        and not draft.marks.trust.retired
-        and (author.actor is Actor.PERSON or draft.quote)
-    }
+    approved = {new.id: new for draft in drafts if (new := _confirmed(present[draft.text], draft, author))}
     if approved:
         document.change(approved)
         present.update((entry.text, entry) for entry in map(document.get, approved))
     return [Saved(present[draft.text], repeat=fresh.get(draft.text) is not draft) for draft in drafts]
 
 
+def _confirmed(entry: Entry, draft: Draft, author: Author) -> Draft | None:
+    """Saying an entry again approves or verifies it, when the one who says it is trusted."""
+    trust, is_person = draft.marks.trust, author.actor is Actor.PERSON
+    if entry.marks.trust is Trust.HELD and not trust.retired and (is_person or draft.quote):
+        return replace(Draft.of(entry), marks=draft.marks, quote=draft.quote)
+    if entry.marks.trust is Trust.CANDIDATE and trust is Trust.VERIFIED and is_person:
+        return replace(Draft.of(entry), marks=replace(entry.marks, trust=trust))
+    return None
+
+
 def save_note(store: Store, shelf: Shelf, draft: Draft, author: Author, batch: str = "") -> Saved:
     if not shelf.loose:
         return save(store, shelf.notes, [draft], author, batch)[0]
     text = gate.admit_text(draft.text)
-    same = (entry for entry in store.readable(shelf.note_files()) if entry.text == text and _counts(entry, author))
+    same = (e for e in store.readable(shelf.note_files()) if e.text == text and _counts(e, draft, author))
     file = next((entry.file for entry in same), None)
     draft = replace(draft, id=draft.id or new_id())
     return save(store, file or shelf.single(draft.id), [draft], author, batch)[0]
@@ -82,8 +85,9 @@ def for_the_team(draft: Draft) -> Draft:
     return replace(draft, quote="", marks=replace(draft.marks, trust=trust, pinned=False, origin=""))
 
 
-def _counts(entry: Entry, author: Author) -> bool:
+def _counts(entry: Entry, draft: Draft, author: Author) -> bool:
     """Whether an entry with the same text makes a new one needless. What a person disputed only they bring back."""
     if entry.marks.trust is Trust.DISPUTED:
         return author.actor is not Actor.PERSON
-    return entry.marks.trust is not Trust.SUPERSEDED
+    is_elsewhere = entry.marks.area not in ("", draft.marks.area) and draft.marks.area
+    return entry.marks.trust is not Trust.SUPERSEDED and not is_elsewhere

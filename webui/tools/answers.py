@@ -17,14 +17,15 @@ class SearchRequest(Visit):
 
 
 def search(memory: Memory, request: SearchRequest) -> dict[str, Any]:
-    hits = memory.searcher.search(memory.caller(request), Search(request.query, request.limit, request.scope))
+    caller = memory.caller(request)
+    hits = memory.searcher.search(caller, Search(request.query, request.limit, request.scope))
     return {
         "hits": [
             {
                 "id": entry.id,
                 "text": entry.text,
                 "date": entry.day and entry.day.isoformat(),
-                "workspace": memory.searcher.project_of(entry),
+                "workspace": memory.searcher.project_of(entry, caller.workspace),
                 "path": str(entry.file.path),
                 "line": entry.line,
                 "scope": entry.file.scope,

@@ -19,7 +19,7 @@ from webui.core.masking import MARKER, mask
 from webui.core.text import shorten
 from webui.recall.wording import line_of
 from webui.store.caller import Caller
-from webui.store.entry import Trust
+from webui.store.entry import Author, Trust
 from webui.store.written_dates import plain
 from webui.tools.definition import Arguments, Command, Tool, tool
 from webui.tools.memory import Memory
@@ -57,7 +57,7 @@ def add(memory: Memory, caller: Caller, arguments: AddArguments) -> str:
     """Put a deadline or appointment in the user's calendar."""
     fields = _fields(memory, arguments)
     if not arguments.id:
-        edit = memory.calendar.add(replace(Plan(_today(memory), ""), **fields), caller.author)
+        edit = memory.calendar.add(replace(Plan(_today(memory), ""), **fields), _author(memory, caller, arguments))
         return _told(memory, "Already in the calendar" if edit.repeat else "Added", edit, arguments)
 
     def change(event: Event) -> Plan:
@@ -108,6 +108,14 @@ def complete(memory: Memory, caller: Caller, arguments: ItemArguments) -> str:
 def remove(memory: Memory, caller: Caller, arguments: ItemArguments) -> str:
     """Delete an item, named as for calendar_done."""
     return _told(memory, "Removed", memory.calendar.remove(_find(memory, arguments).id, caller.author))
+
+
+def _author(memory: Memory, caller: Caller, arguments: AddArguments) -> Author:
+    """An item that the user dictated is theirs, whatever else the session has read."""
+    texts = filter(None, (arguments.title, arguments.location, arguments.note))
+    if caller.exposed and not caller.subagent and all(memory.store.exposure.dictated(caller.session, t) for t in texts):
+        return replace(caller.author, exposed=False)
+    return caller.author
 
 
 def _today(memory: Memory) -> date:

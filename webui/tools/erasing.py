@@ -22,7 +22,9 @@ def erase(memory: Memory, entries: Sequence[Entry]) -> None:
         store.withheld.erase_id(entry_id)
         store.withheld.erase(text)
         store.withheld.erase(quote)
-    copies = [copy for entry_id in ids for copy in memory.lookup.copies(entry_id)]
+    # The index may not yet know of a line that was just typed.
+    here = (memory.lookup.in_file(entry.file, entry.id) for entry in entries)
+    copies = {*filter(None, here), *(copy for entry_id in ids for copy in memory.lookup.copies(entry_id))}
     revising.forget(store, [copy for copy in copies if copy.file.scope is not Scope.LINKED], PERSON)
     store.history.purge(ids)
     memory.audit.purge(list(ids), store.withheld.holds_erased)

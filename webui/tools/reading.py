@@ -1,6 +1,7 @@
 """The tools that read and search."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -16,6 +17,7 @@ from webui.tools.definition import Arguments, Day, tool
 from webui.tools.memory import Memory
 
 PAGE_CHARS = 8000
+_ENTRY_CHARS = 4 * PAGE_CHARS
 _HIT_CHARS = 300
 
 
@@ -39,7 +41,7 @@ class RecallArguments(Arguments):
 def read(memory: Memory, caller: Caller, arguments: ReadArguments) -> str:
     """Read a file by kind (and date), or one entry by id."""
     if arguments.id:
-        return _read_entry(memory, caller, arguments.id.strip())
+        return _read_entry(memory, caller, arguments.id.strip(), arguments.offset)
     if arguments.kind is None:
         raise Refusal("tools.kind_or_id")
     files = _files(memory, caller, arguments)
@@ -51,7 +53,7 @@ def read(memory: Memory, caller: Caller, arguments: ReadArguments) -> str:
     title = f"{arguments.kind} for {day}" if day else arguments.kind
     if not page:
         return f"Nothing in {title}{' from this offset' if arguments.offset else ''}."
-    memory.audit.use(page, caller.session)
+    _note_use(memory, caller, page, [entry for entry in page if len(entry.text) <= _ENTRY_CHARS])
     more = [f"More follows: call again with offset={end}."] if end < len(entries) else []
     return "\n".join([f"# {title}", *lines, *more])
 
@@ -70,7 +72,7 @@ def recall(memory: Memory, caller: Caller, arguments: RecallArguments) -> str:
     entries = [hit.entry for hit in memory.searcher.search(caller, search)]
     if not entries:
         return "Nothing in memory matches. Other words, or the other language, may find it."
-    memory.audit.use(entries)
+    _note_use(memory, caller, entries, [])
     return _listing(memory, caller, entries, _HIT_CHARS)
 
 
@@ -78,11 +80,23 @@ def first_page(entries: Sequence[Entry]) -> set[str]:
     return {entry.id for entry in _page(entries, 0)[0]}
 
 
-def _read_entry(memory: Memory, caller: Caller, entry_id: str) -> str:
-    entry = memory.searcher.readable(caller, entry_id)
-    memory.audit.use([entry], caller.session)
+def _note_use(memory: Memory, caller: Caller, entries: Sequence[Entry], whole: Sequence[Entry]) -> None:
+    """A later correction is sent unasked, so it must not come from another project."""
+    shelves = memory.recall.shelves(caller.workspace)
+    memory.audit.use(entries)
+    memory.audit.show(whole, caller.session)
+    memory.audit.follow((entry for entry in entries if entry.file.shelf in shelves), caller.session)
+
+
+def _read_entry(memory: Memory, caller: Caller, entry_id: str, offset: int) -> str:
+    """The offset counts characters here, for a pasted text far longer than any entry that we write."""
+    entry, end = memory.searcher.readable(caller, entry_id), offset + _ENTRY_CHARS
+    is_long = len(entry.text) > _ENTRY_CHARS
+    _note_use(memory, caller, [entry], [] if is_long else [entry])
+    part = replace(entry, text=entry.text[offset:end]) if is_long else entry
+    more = f"\nMore follows: call again with offset={end}." if end < len(entry.text) else ""
     quote = f"\nThe user had said: {entry.quote!r}" if entry.quote else ""
-    return _listing(memory, caller, [entry], 4 * PAGE_CHARS) + quote
+    return _listing(memory, caller, [part], _ENTRY_CHARS) + more + quote
 
 
 def _listing(memory: Memory, caller: Caller, entries: Sequence[Entry], chars: int) -> str:
@@ -127,7 +141,8 @@ def _files(memory: Memory, caller: Caller, arguments: ReadArguments) -> list[Mem
                 shelf.log(day, archived=old) for shelf in workspace.shelves if not shelf.loose for old in (True, False)
             ]
         case _:
-            latest = arguments.date or next((file.day for file in workspace.shelf.reflections()), None)
+            days = (file.day for shelf in workspace.private for file in shelf.reflections() if file.day)
+            latest = arguments.date or max(days, default=None)
             return [shelf.reflection(latest) for shelf in workspace.private] if latest else []
 
 
@@ -139,7 +154,7 @@ def _page(entries: Sequence[Entry], offset: int) -> tuple[list[Entry], list[str]
         shown = current(entries[at]) if entries[at].file.layer is Layer.NOTES else screened(entries[at])
         if shown is None or shown.id in seen:
             continue
-        line = line_of(item_of(shown, Why.RECALL, "pinned" if shown.marks.pinned else "", chars=4 * PAGE_CHARS))
+        line = line_of(item_of(shown, Why.RECALL, "pinned" if shown.marks.pinned else "", chars=_ENTRY_CHARS))
         if page and chars + len(line) > PAGE_CHARS:
             return page, lines, at
         if shown.topic != topic and shown.file.layer is not Layer.NOTES:

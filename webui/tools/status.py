@@ -4,7 +4,7 @@ from functools import partial
 
 from webui.core.catalogue import Language, translate
 from webui.store.caller import Caller
-from webui.store.entry import Trust
+from webui.store.entry import Entry, Trust
 from webui.tools.definition import Arguments, tool
 from webui.tools.memory import Memory
 
@@ -13,6 +13,10 @@ from webui.tools.memory import Memory
 def status(memory: Memory, caller: Caller, arguments: Arguments) -> str:
     """Show where memory is kept, its size and any faults."""
     return describe(memory, caller, "en")
+
+
+def _counted(entries: list[Entry]) -> int:
+    return sum(not entry.marks.trust.retired and not entry.pointer for entry in entries)
 
 
 def describe(memory: Memory, caller: Caller, language: Language) -> str:
@@ -25,8 +29,8 @@ def describe(memory: Memory, caller: Caller, language: Language) -> str:
         say(f"tools.status_{state}", project=workspace.path or workspace.name),
         say(
             "tools.status_counts",
-            rules=sum(not entry.marks.trust.retired for entry in rules),
-            notes=sum(not entry.marks.trust.retired for entry in notes),
+            rules=_counted(rules),
+            notes=_counted(notes),
             today=sum(1 for _ in store.readable([workspace.shelf.log(store.today())])),
             held=sum(entry.marks.trust is Trust.HELD for entry in (*rules, *notes)),
         ),
