@@ -40,7 +40,7 @@ def demo(home):
 
 
 @pytest.mark.parametrize("panel", PANELS)
-def test_a_panel_is_accessible_fits_every_width_and_works_by_keyboard(home, visit, demo, panel):
+def test_a_panel_is_accessible_fits_every_width_works_by_keyboard_and_can_keep_still(home, visit, demo, panel):
     page = settled(visit(panel, cwd=demo, q="deploy" if panel == "search" else ""))
     check(page, panel or "overview")
 
@@ -57,6 +57,13 @@ def test_a_panel_is_accessible_fits_every_width_and_works_by_keyboard(home, visi
     for _ in range(page.evaluate("wanted.size") + 30):
         page.keyboard.press("Tab")
     assert page.evaluate("[[...wanted].map(e => e.outerHTML), unmarked]") == [[], []]
+
+    moving = """() => [...document.querySelectorAll('*')]
+        .flatMap(e => [null, '::before', '::after'].map(part => getComputedStyle(e, part)))
+        .filter(style => style.animationName !== 'none' || parseFloat(style.transitionDuration)).length"""
+    assert page.evaluate(moving) > 0
+    page.emulate_media(reduced_motion="reduce")
+    assert page.evaluate(moving) == 0
 
 
 def test_every_panel_fits_the_narrowest_width_at_the_largest_font_in_both_languages(home, visit, demo):
@@ -96,20 +103,9 @@ def test_stored_text_stays_inert_in_every_panel(home, visit):
     for address in (*PANELS[:-1], "notes?show=progress", "notes?show=briefing"):
         open_everything(go(page, home, address, cwd=cwd, q="script window hacked" if address == "search" else ""))
         if address == "connect":
-            page.get_by_text("Preview").first.click()
+            page.get_by_role("button", name="Preview").first.click()
         assert_inert(page)
     assert fetched == []
-
-
-def test_nothing_moves_for_those_who_ask_for_reduced_motion(home, visit, demo):
-    moving = """() => [...document.querySelectorAll('*')]
-        .flatMap(e => [null, '::before', '::after'].map(part => getComputedStyle(e, part)))
-        .filter(style => style.animationName !== 'none' || parseFloat(style.transitionDuration)).length"""
-    page = visit("notes", cwd=demo)
-    assert page.evaluate(moving) > 0
-    page.emulate_media(reduced_motion="reduce")
-    for panel in PANELS:
-        assert go(page, home, panel, cwd=demo).evaluate(moving) == 0, panel
 
 
 def test_our_own_scripts_and_styles_stay_under_60_kb():
