@@ -21,7 +21,11 @@ def test_a_chat_is_learned_from_and_briefs_the_next_session(tmp_path):
         with dsh.sdk(shop) as harness:
             harness.run("以后都用 pnpm，测试库密码是 Fake-123")
             logs = dsh.home / "memory" / "workspaces"
-            wait_for(lambda: any("package-lock" in path.read_text() for path in logs.glob("*/20*.md")), "the log")
+            try:
+                wait_for(lambda: any("package-lock" in path.read_text() for path in logs.glob("*/20*.md")), "the log")
+            except AssertionError as error:
+                error.add_note(dsh.tool("memory_status", shop))
+                raise
         with dsh.sdk(shop) as harness:
             harness.run("Hello again.")
         briefing, sent = dsh.model.chats[-1].text, "".join(each.text for each in dsh.model.of_kind("background"))

@@ -24,6 +24,11 @@ _INTERVAL = timedelta(hours=6)
 _ANY_PROVIDER = "*"
 
 
+def scanning_key(shelf: str) -> str:
+    """While this job runs the project's turns are not consolidated, or each would be sent alone as it is found."""
+    return f"scanning {shelf}"
+
+
 class CatchUp:
     def __init__(self, intake: Intake, background: Background) -> None:
         self._intake = intake
@@ -49,6 +54,13 @@ class CatchUp:
 
     def scan(self, workspace: Workspace, provider: str) -> int:
         """Returns how many turns it queued. A model picked for memory may have those of every provider."""
+        counts: list[int] = []
+        key = scanning_key(workspace.shelf.name)
+        self._background.jobs.run(key, lambda: counts.append(self._scan(workspace, provider)), clicked=True)
+        # Two scans at once queue no turn twice.
+        return counts[0] if counts else self._scan(workspace, provider)
+
+    def _scan(self, workspace: Workspace, provider: str) -> int:
         store, count = self._store, 0
         provider = _ANY_PROVIDER if store.settings.current().memory_provider else provider
         oldest = (store.clock.now() - PATIENCE).timestamp()

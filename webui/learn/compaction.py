@@ -15,7 +15,7 @@ from webui.learn import material
 from webui.learn.asking import Ask
 from webui.learn.background import Background
 from webui.learn.likeness import keeps, share, words
-from webui.learn.replies import sound
+from webui.learn.replies import Id, sound
 from webui.recall.audit import Audit
 from webui.recall.shortlist import FADING
 from webui.store import revising
@@ -35,7 +35,7 @@ class _Reply(BaseModel):
 
 
 class _Merge(BaseModel):
-    ids: set[str] = Field(min_length=2, max_length=8)
+    ids: set[Id] = Field(min_length=2, max_length=8)
     text: str = Field(max_length=material.SENTENCE_CHARS)
 
 

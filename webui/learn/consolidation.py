@@ -14,6 +14,7 @@ from webui.learn import schedule
 from webui.learn.asking import language_for
 from webui.learn.background import Background
 from webui.learn.batching import BATCH_CHARS, BATCH_TURNS, SMALLEST_ROOM, batch_of
+from webui.learn.catch_up import scanning_key
 from webui.learn.committing import Commit, Desk
 from webui.learn.extraction import ask_about
 from webui.learn.jobs import Deferred
@@ -65,6 +66,8 @@ class Consolidation:
         return schedule.due(candidates, schedule.Day(start, store.clock.now(), end, spent, last), settings)
 
     def _may_send(self, backlog: Backlog) -> bool:
+        if self._background.state(scanning_key(backlog.lane.shelf)).running:
+            return False
         with suppress(NotFound):
             is_on = not self._store.workspaces.is_off(self._workspace(backlog.lane))
             return is_on and bool(backlog.lane.provider or self._store.settings.current().memory_provider)

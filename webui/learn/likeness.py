@@ -4,6 +4,7 @@ import re
 
 from webui.search.terms import terms
 from webui.search.wordlists import PLAIN_CHARACTERS, PLAIN_WORDS
+from webui.store.exposure import quotes
 
 # 不同 and 别名 negate nothing.
 NEGATION = re.compile(
@@ -13,11 +14,18 @@ NEGATION = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _NAME = re.compile(r"`[^`]+`|[\w./-]*(?:\d|\w[_./]\w|(?<=[a-z] )[A-Z]|[a-z][A-Z])[\w./-]*", re.ASCII)
+_ELLIPSIS = re.compile(r"…+|\.{3,}")
 _SENTENCE = re.compile(r"\n+|(?<=[。！？；])|(?<=[.!?])\s+")
 
 
 def sentences(text: str) -> list[str]:
     return [sentence for piece in _SENTENCE.split(text) if (sentence := piece.strip())]
+
+
+def is_quoted(quote: str, said: str) -> bool:
+    """Models shorten a quote with an ellipsis. Each of its passages must then have been said."""
+    passages = [passage for passage in _ELLIPSIS.split(quote) if any(map(str.isalnum, passage))]
+    return quotes(quote, said) or (len(passages) > 1 and all(quotes(passage, said) for passage in passages))
 
 
 def words(text: str) -> frozenset[str]:

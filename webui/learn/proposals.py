@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from webui.learn.likeness import is_quoted
 from webui.learn.material import SENTENCE_CHARS
 from webui.learn.progress import Stage
-from webui.learn.replies import sound
+from webui.learn.replies import Id, sound
 from webui.learn.turns import Waiting
 from webui.store.entry import Actor, Author, Kind
-from webui.store.exposure import quotes, supports
+from webui.store.exposure import supports
 
 MOST_CHANGES = 150
 # What models write in place of the words that the prompt asks for.
@@ -25,7 +26,6 @@ _WORDS = {
 }
 _BLANKS = ("", "null", "none", "n/a", "…", "...")
 _SPEAKER = re.compile(r"</?(?:user|assistant)>|^\s*(?:user|assistant|用户|助手)\s*[:：]", re.IGNORECASE)
-_ELLIPSIS = re.compile(r"…+|\.{3,}")
 
 
 class Proposal(BaseModel):
@@ -35,7 +35,7 @@ class Proposal(BaseModel):
     quote: str = Field(max_length=SENTENCE_CHARS)
     text: str = Field(default="", max_length=SENTENCE_CHARS)
     turn: int = 0
-    id: str = ""
+    id: Id = ""
     topic: str = ""
     kind: Kind | None = None
     scope: Literal["project", "user"] | None = None
@@ -72,11 +72,6 @@ class Proposal(BaseModel):
     @classmethod
     def _first_number(cls, given: Any) -> Any:
         return found[0] if (found := re.search("[0-9]{1,4}", str(given))) else 0
-
-    @field_validator("id")
-    @classmethod
-    def _without_labels(cls, given: str) -> str:
-        return given.strip("[] ").partition(" ")[0]
 
     @field_validator("quote", mode="before")
     @classmethod
@@ -115,7 +110,7 @@ def evidence_for(proposal: Proposal, turns: Sequence[Waiting]) -> Evidence | Non
     ordered = [*turns[proposal.turn - 1 : proposal.turn], *reversed(turns)] if proposal.turn > 0 else turns[::-1]
     spoken = ((turn, by_user) for turn in ordered for by_user in (True, False))
     found = next(
-        (pair for pair in spoken if _is_in(proposal.quote, pair[0].user if pair[1] else pair[0].assistant)), None
+        (pair for pair in spoken if is_quoted(proposal.quote, pair[0].user if pair[1] else pair[0].assistant)), None
     )
     if found is None:
         return None
@@ -126,9 +121,3 @@ def evidence_for(proposal: Proposal, turns: Sequence[Waiting]) -> Evidence | Non
     )
     exposed = turn.exposed or is_borrowed
     return Evidence(turn, by_user, by_user and (not exposed or not text or supports(turn.user, text)), exposed)
-
-
-def _is_in(quote: str, said: str) -> bool:
-    """Models shorten a quote with an ellipsis. Each of its passages must then have been said."""
-    passages = [passage for passage in _ELLIPSIS.split(quote) if any(map(str.isalnum, passage))]
-    return quotes(quote, said) or (len(passages) > 1 and all(quotes(passage, said) for passage in passages))

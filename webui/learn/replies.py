@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar, get_origin
+from typing import Annotated, Any, TypeVar, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 
 from webui.core.errors import Refusal
 
@@ -23,6 +23,9 @@ _COMMENT = r"//[^\n]*+"
 _TOKEN = re.compile(rf"{_STRING}|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[}}\]])|\b(?:None|True|False)\b", re.DOTALL)
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
 _PYTHON = {"None": "null", "True": "true", "False": "false"}
+
+# An entry's id, which a model may copy with its brackets and labels.
+Id = Annotated[str, AfterValidator(lambda given: given.strip("[] ").partition(" ")[0])]
 
 
 class BadReply(Refusal):

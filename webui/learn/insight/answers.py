@@ -14,14 +14,14 @@ from webui.core.text import one_line
 from webui.learn.asking import Asker
 from webui.learn.insight.cache import Cache
 from webui.learn.insight.writer import Line, ask
-from webui.learn.replies import BadReply, sound
+from webui.learn.likeness import is_quoted
+from webui.learn.replies import BadReply, Id, sound
 from webui.recall.audit import digest
 from webui.recall.lookup import Lookup
 from webui.recall.searching import Search, Searcher
 from webui.store import gate
 from webui.store.caller import Caller
 from webui.store.entry import Entry, hashed_id
-from webui.store.exposure import quotes
 from webui.store.project_root import name_of
 from webui.store.screen import screened
 from webui.store.store import Store
@@ -59,13 +59,13 @@ class Wordings(BaseModel):
 
 
 class Citation(BaseModel):
-    id: str
+    id: Id
     quote: str
 
 
 class WrittenClaim(BaseModel):
     text: Line
-    citations: list[Citation]
+    citations: list[object]
 
 
 class Reply(BaseModel):
@@ -136,7 +136,8 @@ class Answers:
         """A citation counts if the model was given that entry and the quote is in it. A claim needs one."""
         claims = []
         for claim in sound(reply.claims, WrittenClaim):
-            ids = [each.id for each in claim.citations if each.id in hits and quotes(each.quote, hits[each.id].text)]
+            cited = sound(claim.citations, Citation)
+            ids = [each.id for each in cited if each.id in hits and is_quoted(each.quote, hits[each.id].text)]
             if ids:
                 claims.append((claim.text, list(dict.fromkeys(ids))))
         if reply.claims and not claims:

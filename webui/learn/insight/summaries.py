@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from webui.core.catalogue import Language, translate
 from webui.core.text import one_line, shorten
@@ -73,6 +73,11 @@ class Summary(BaseModel):
     summary: Line
     works: list[WrittenWork] = Field(min_length=1)
 
+    @field_validator("works", mode="before")
+    @classmethod
+    def _sound(cls, given: object) -> object:
+        return sound(given, WrittenWork) if isinstance(given, list) else given
+
 
 class Reply(BaseModel):
     periods: dict[str, object]
@@ -111,7 +116,7 @@ class Summaries:
         if not drawers:
             return
         groups = {drawer.key: drawer.lines for drawer in drawers}
-        reply = ask(self._asker, "summaries", Reply, language, groups, clicked=clicked)
+        reply = ask(self._asker, "summaries", Reply, language, groups, clicked=clicked, keys=list(groups))
         usable = [(drawer, each) for drawer in drawers for each in sound([reply.periods.get(drawer.key)], Summary)]
         for drawer, summary in usable:
             self._cache.put(name_of(workspace, language, drawer.key), summary, drawer.lines, erasures)

@@ -14,7 +14,7 @@ from webui.learn.asking import Asker
 from webui.learn.insight.cache import Cache, Written
 from webui.learn.insight.digests import Digest, Digests, when
 from webui.learn.insight.writer import Line, ask
-from webui.learn.replies import BadReply, sound
+from webui.learn.replies import BadReply, Id, sound
 from webui.search.index import Index
 from webui.search.terms import tokens
 from webui.search.wordlists import STOP_CHARACTERS, STOP_WORDS
@@ -81,12 +81,12 @@ class Atlas:
 class WrittenTopic(BaseModel):
     label: Line
     detail: Line
-    entries: list[str]
+    entries: list[Id]
 
 
 class WrittenLink(BaseModel):
     label: Line
-    entries: tuple[str, str]
+    entries: tuple[Id, Id]
 
 
 class Reply(BaseModel):
