@@ -138,7 +138,7 @@ def test_erasing_an_item_clears_its_reminder_from_the_audit(diary, home):
     diary.add("Divorce lawyer", "2027-01-04", time="10:05", reminder="15m")
     Chat(home, "a").say()
     erase(home.memory, [diary.events[0].entry])
-    assert [given.text for note in home.memory.audit.of_session("a") for given in note.entries] == ["", ""]
+    assert [given.text for note in home.memory.audit.of_session("a") for given in note.entries] == [""]
 
 
 def test_a_running_memory_tells_the_pages_and_outlives_an_unreadable_file(diary, home):

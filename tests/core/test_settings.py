@@ -46,3 +46,8 @@ def test_the_log_day_turns_at_the_boundary_in_local_time(home, zone, time, day):
     home.clock.set(f"2027-03-03T{time}+08:00")
     home.save("Shipped.", "memory_log")
     assert (home.shelf().folder / f"{day}.md").read_text().startswith(f"- {time} Shipped.")
+
+
+def test_a_row_of_nines_means_never(home):
+    home.configure(awayMinutes=10**15)
+    assert home.store.settings.current().away_minutes == 10 * 365 * 24 * 60

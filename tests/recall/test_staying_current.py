@@ -93,3 +93,27 @@ def test_a_line_is_erased_before_the_index_has_heard_of_it(home):
     notes.path.write_text(notes.path.read_text() + "- Lin lives at 12 Elm Road.\n")
     erase(home.memory, [home.store.read(notes)[1]])
     assert "Elm" not in notes.path.read_text()
+
+
+def test_a_due_item_is_briefed_once_and_its_removal_is_told(home):
+    home.clock.set("2027-01-04 09:50")
+    home.tool("calendar_add", title="Stand-up", date="2027-01-04", time="10:00", reminder="15 minutes before")
+    session = Session(home.client)
+    assert session.told() == [("reminder", "Stand-up (reminder: 15 minutes before)")]
+    home.tool("calendar_remove", title="Stand-up")
+    assert session.told() == [("correction", "No longer holds; do not rely on it.")]
+
+
+def test_a_progress_line_keeps_its_day(home):
+    home.clock.set("2027-01-04 10:00")
+    home.tool("memory_progress", note="Add coupons", stage="next")
+    home.clock.advance(days=60)
+    assert "2027-01-04 next] Add coupons" in home.context()
+
+
+def test_a_chance_word_does_not_bring_a_faded_note_back(home):
+    home.clock.set("2027-01-04 10:00")
+    for text in ("The export job runs each morning.", "Order ids are ULIDs.", "Uses Postgres.", "Carts expire."):
+        home.save(text)
+    home.clock.advance(days=60)
+    assert Session(home.client).told("Good morning. Tidy up the README and bump the version.") == []

@@ -11,11 +11,13 @@ from webui.store import gate
 from webui.store.document import Document
 from webui.store.entry import Draft, Layer, Marks, MemoryFile, Scope, Trust
 from webui.store.parser import parse
+from webui.store.reparsing import parse_changed
 
 DAY = date(2027, 1, 4)
 NOTES = MemoryFile(Path("/m/MEMORY.md"), "shop", Scope.PROJECT, Layer.NOTES)
 LOG = MemoryFile(Path("/m/2027-01-04.md"), "shop", Scope.PROJECT, Layer.LOG, DAY)
 LEDGER = MemoryFile(Path("/m/PROGRESS.md"), "shop", Scope.PROJECT, Layer.PROGRESS)
+CALENDAR = MemoryFile(Path("/m/CALENDAR.md"), "user", Scope.USER, Layer.CALENDAR)
 ANCHOR = "<!-- memory:mem_" + "a" * 32 + " -->"
 PIECES = [
     *(
@@ -52,6 +54,7 @@ PIECES = [
     ),
 ]
 markdown = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+short = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 files = st.sampled_from([NOTES, LOG])
 
 
@@ -92,6 +95,20 @@ def test_a_change_to_one_entry_changes_no_other(file, existing, data):
         assert [entry.text for entry in document.entries] == wanted
         return
     assert document.text == existing
+
+
+@settings(max_examples=1500)
+@given(st.sampled_from([NOTES, LOG, CALENDAR]), st.lists(short, min_size=2, max_size=4), short, st.data())
+def test_reading_only_the_changed_days_gives_what_a_whole_reading_does(file, days, typed, data):
+    before = "".join(f"{text}\n\n## 2026-08-1{at}\n- item {at}\n" for at, text in enumerate(days)) + days[0]
+    start = data.draw(st.integers(0, len(before)))
+    after = before[:start] + typed + before[start + data.draw(st.integers(0, 30)) :]
+    quick, whole = parse_changed(parse(before, file), after, file), parse(after, file)
+    assert [(b.entry, b.entry.line, b.span, b.comment) for b in quick.blocks] == [
+        (b.entry, b.entry.line, b.span, b.comment) for b in whole.blocks
+    ]
+    assert (quick.lines, quick.endings, quick.entangled) == (whole.lines, whole.endings, whole.entangled)
+    assert vars(quick.tail) == vars(whole.tail)
 
 
 def test_pinning_a_typed_line_adds_only_a_comment():

@@ -162,7 +162,7 @@ class Calendar:
             return []
         untold = self._reminders.untold(self.sheet(), occasion.now, occasion.session, occasion.given)
         items = [
-            replace(wording.item_of(event, occasion.now), id=reminder.key, why=Why.REMINDER, entry=None)
+            replace(wording.item_of(event, occasion.now), id=reminder.key, why=Why.REMINDER)
             for reminder in untold
             if (event := wording.screened(reminder.event))
         ]

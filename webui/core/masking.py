@@ -57,7 +57,7 @@ def mask(text: str) -> str:
     for cue, pattern in _COMPILED:
         if cue in lowered:
             text = pattern.sub(_mask_in_place, text)
-    return mask_worded(text, lowered)
+    return mask_worded(text)
 
 
 def _mask_key(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import locale
 import os
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
 from pydantic.alias_generators import to_camel
 
 from webui.core.catalogue import Language
@@ -15,6 +15,9 @@ DEFAULT_ROOT = "~/.dsh/memory/workspaces"
 Folder = Annotated[
     str, StringConstraints(strip_whitespace=True, pattern=r"^(~([/\\]|$)|/|[A-Za-z]:[/\\]|\\\\)[^\x00]*$")
 ]
+# People type a row of nines for "never", which no date can be moved by. Ten years is as good.
+Minutes = Annotated[int, AfterValidator(lambda minutes: min(minutes, 10 * 365 * 24 * 60))]
+Count = Annotated[int, AfterValidator(lambda count: min(count, 10**9))]
 TimeOfDay = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")]
 
 
@@ -36,17 +39,17 @@ class Settings(BaseModel):
     semantic_model: str = ""
 
     auto_consolidate: bool = True
-    auto_consolidate_min_chars: int = Field(default=240, ge=1)
-    auto_consolidate_cooldown_minutes: int = Field(default=30, ge=0)
-    auto_consolidate_daily_max: int = Field(default=8, ge=1)
-    background_daily_max: int = Field(default=24, ge=1)
+    auto_consolidate_min_chars: Count = Field(default=240, ge=1)
+    auto_consolidate_cooldown_minutes: Minutes = Field(default=30, ge=0)
+    auto_consolidate_daily_max: Count = Field(default=8, ge=1)
+    background_daily_max: Count = Field(default=24, ge=1)
     review_automatic: bool = False
     memory_provider: str = ""
     memory_model: str = ""
     reflect_enabled: bool = True
     reflect_style: Literal["auto", "life", "professional"] = "auto"
 
-    away_minutes: int = Field(default=60, ge=1)
+    away_minutes: Minutes = Field(default=60, ge=1)
     auto_popup_enabled: bool = True
     auto_summary_times: tuple[TimeOfDay, ...] = ()
     locale: Literal["system", "zh", "en"] = "system"

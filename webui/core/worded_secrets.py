@@ -6,12 +6,14 @@ import unicodedata
 MARKER = "[secret]"
 
 _CUE = re.compile(r"pass|pw|secret|token|key|credential|sessionid|密[码碼钥]|口令|秘钥|令牌|授权码")
+_KIND = r"(?:api|access|secret|private|app|auth|license|signing)[ _-]?"
+_KIND_OF_KEY = re.compile(rf"{_KIND}\Z")
 _GAP = r"[ \t\xa0\u3000]"
 _WORDED = re.compile(
-    rf"""(?=[pstaclk密口秘令授])(?:
+    rf"""(?:
         (?P<password>pass(?:words?|wd|phrase|code)|(?<![a-z])pwd|(?-i:(?<=_)PASS)|(?<=db_)pass|密[码碼]|口令)
       | (?P<short>(?<![a-z])(?:pass|pw))
-      | (?:api|access|secret|private|app|auth|license|signing)[ _-]?key|secret|token|credentials?|密钥|秘钥|令牌|授权码
+      | {_KIND}key|secret|token|credentials?|密钥|秘钥|令牌|授权码
       | (?P<vague>key|sessionid)
     )(?!(?<=[a-z])[a-z\]])(?:_(?:prod|dev|staging|test|old|new|base|v?\d)(?=[=:]))?["'`*]{{0,2}}
     (?:{_GAP}?[(（][^\n()（）]{{1,30}}[)）](?={_GAP}?(?:[:：\u4e00-\u9fff]|is\b)))?
@@ -64,15 +66,17 @@ _NAME = re.compile(r"[a-z]+\d?(?:[-_./](?:[a-z]+\d?|\d{1,4}))+")
 _RANDOM = re.compile(r"(?=(?:\D*+\d){3})(?=.*[A-Za-z])(?:[A-Za-z0-9+/]{24,}={0,2}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4})")
 
 
-def mask_worded(text: str, lowered: str) -> str:
-    if not _CUE.search(lowered):
-        return text
+def mask_worded(text: str) -> str:
+    # This is the one letter that lower case makes longer.
+    lowered = text.replace("İ", "I").lower()
     pieces: list[str] = []
     copied = at = 0
-    while match := _WORDED.search(text, at):
+    while cue := _CUE.search(lowered, at):
+        kind = cue[0] == "key" and _KIND_OF_KEY.search(lowered, max(copied, cue.start() - 8), cue.start())
+        match = _WORDED.match(text, (kind or cue).start())
         # What is no secret may hold the next name, as after the SECRET of AWS_SECRET_ACCESS_KEY.
-        at = match.start() + 2
-        if span := _secret_in(match):
+        at = cue.end()
+        if match and (span := _secret_in(match)):
             pieces += text[copied : span[0]], MARKER
             copied = at = span[1]
     return "".join(pieces) + text[copied:]

@@ -142,7 +142,9 @@ class Audit:
         rows = self._database.query(
             f"SELECT entry, path, digest FROM given WHERE note IN {_LISTED} ORDER BY rowid", (listed,)
         )
-        for entry, path, mark in rows:
+        for item, path, mark in rows:
+            # A reminder's id is its item's with a suffix.
+            entry = item.partition("@")[0]
             if path or entry in followed:
                 followed[entry] = Told(Path(path) if path else followed[entry].path, mark)
         day = date.fromtimestamp(at) if at else None

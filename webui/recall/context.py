@@ -14,7 +14,7 @@ from webui.recall.audit import NEWS_WHOLE_CHARS, Audit, Delivered
 from webui.recall.budget import fit
 from webui.recall.freshness import Freshness
 from webui.recall.lookup import Lookup
-from webui.recall.shortlist import FADING, Shortlist, Shortlists
+from webui.recall.shortlist import FADING, Shortlist, Shortlists, is_fading
 from webui.recall.wording import item_of, line_of
 from webui.search.index import Index
 from webui.search.query import Query
@@ -91,7 +91,7 @@ class Recall:
             budget, waiting = _NEWS_CHARS, {}
         else:
             budget = settings.inject_budget_chars
-            sections = self._briefing(occasion, shortlists) + sections
+            sections = _without_reminded(self._briefing(occasion, shortlists), sections) + sections
             waiting = _waiting_areas(shortlists, {item.id for section in sections for item in section.items})
         total = sum(len(section.items) + section.more for section in sections)
         if not total and not waiting:
@@ -132,7 +132,9 @@ class Recall:
         if occasion.message and notes > _RECALLED:
             with self._tolerating("search"):
                 query = Query(occasion.message, self._store.today(), shelves, layers=(Layer.NOTES,), limit=5)
-                relevant = [hit.entry.id for hit in self._index.search(query)]
+                # A weak hit must not bring a faded note back. A strong one is recalled.
+                found = (hit.entry for hit in self._index.search(query))
+                relevant = [entry.id for entry in found if not is_fading(entry, occasion.now.date())]
         used = self._audit.used_since(shelves, occasion.now - FADING, limit=100)
         sections = briefing.note_sections(shortlists, relevant, used, budget)
         sections += briefing.work_sections(self._store, occasion.workspace, settings.recent_days_injected, budget)
@@ -188,6 +190,11 @@ def _cut(message: str) -> str:
     """After a long paste, the question comes at either end."""
     half = MESSAGE_CHARS // 2
     return (message if len(message) <= MESSAGE_CHARS else f"{message[:half]}\n{message[-half + 1 :]}").strip()
+
+
+def _without_reminded(sections: Sequence[Section], news: Sequence[Section]) -> list[Section]:
+    due = {item.entry.id for section in news for item in section.items if item.why is Why.REMINDER and item.entry}
+    return [replace(section, items=[item for item in section.items if item.id not in due]) for section in sections]
 
 
 def _waiting_areas(shortlists: Sequence[Shortlist], given: set[str]) -> dict[str, int]:

@@ -11,7 +11,8 @@ from webui.store.blocks import BULLET, TIME
 from webui.store.entry import Draft, Entry, Layer, MemoryFile, new_id
 from webui.store.marks import COMMENT, write_comment
 from webui.store.outline import SENSITIVE, date_in
-from webui.store.parser import Block, Parsed, parse, parse_appended
+from webui.store.parser import Block, Parsed, parse
+from webui.store.reparsing import parse_appended, parse_changed
 
 # Stands where an entry was, when its neighbours would otherwise run together.
 _SEPARATOR = "<!-- -->"
@@ -48,7 +49,7 @@ class Document:
 
     def put(self, drafts: Iterable[Draft]) -> list[Entry]:
         """Adds text that was in the store before, as in a move or an undo, without judging it again."""
-        if not (drafts := list(drafts)):
+        if not (drafts := list(map(self._dated, drafts))):
             return []
         taken = {entry.id for entry in self.entries}
         ready = []
@@ -92,7 +93,7 @@ class Document:
                 wanted[entry_id] = None
                 splices += self._removal(block, drafts)
             else:
-                draft = replace(gate.admit(draft, block.entry.text) if judged else draft, id=entry_id)
+                draft = self._dated(replace(gate.admit(draft, block.entry.text) if judged else draft, id=entry_id))
                 wanted[entry_id] = draft
                 splices.append(self._revision(block, draft))
         splices = list({splice.start: splice for splice in splices}.values())
@@ -125,6 +126,10 @@ class Document:
             if entry.text not in known and self.file.layer is not Layer.REFLECTION:
                 gate.check_size(entry.text, longest)
         self.text, self.parsed = text, parsed
+
+    def _dated(self, draft: Draft) -> Draft:
+        day = draft.day if self.file.layer is Layer.PROGRESS else draft.marks.day
+        return draft if day == draft.marks.day else replace(draft, marks=replace(draft.marks, day=day))
 
     def _admitted(self, lines: Sequence[str]) -> list[str]:
         text = gate.clean("\n".join(lines))
@@ -209,11 +214,9 @@ class Document:
 
     def _commit(self, splices: Sequence[Splice], wanted: Mapping[str, Draft | None]) -> None:
         text = self._spliced(splices)
-        is_appended = [splice.start for splice in splices] == [
-            len(self.lines)
-        ] and self.file.layer is not Layer.CALENDAR
+        is_appended = [each.start for each in splices] == [len(self.lines)] and self.file.layer is not Layer.CALENDAR
         quick = parse_appended(self.parsed, text[len(self.text) :], self.file) if is_appended else None
-        parsed, settled = quick or parse(text, self.file), len(self.entries) if quick else 0
+        parsed, settled = quick or parse_changed(self.parsed, text, self.file), len(self.entries) if quick else 0
         found = {entry.id: entry for entry in parsed.entries[settled:]}
         others = [entry for entry in found.values() if wanted.get(entry.id) is None]
         kept = [entry for entry in self.entries[settled:] if entry.id not in wanted]
@@ -250,6 +253,8 @@ def _heading_for(draft: Draft, layer: Layer) -> str:
 
 
 def _is_unchanged(before: Entry, after: Entry) -> bool:
+    if before is after:
+        return True
     if before.file.layer is Layer.CALENDAR and before.day != after.day:
         return False
     return before.text == after.text and before.marks.trust == after.marks.trust and before.hidden <= after.hidden

@@ -78,6 +78,8 @@ class Marks:
     replaces: str = ""
     replaced_by: str = ""
     origin: str = ""
+    # For a file whose headings are not dates, as in the progress ledger.
+    day: date | None = None
     # Attributes that this version does not know, kept as they were written.
     other: tuple[tuple[str, str], ...] = ()
 

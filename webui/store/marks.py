@@ -1,18 +1,31 @@
 """The comment that trails an entry: `<!-- id=k3f9a2x7qd kind=rule trust=candidate keys=部署,端口 -->`."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
 from functools import lru_cache
 from itertools import takewhile
+from typing import Any
 from urllib.parse import unquote
 
 from webui.store.entry import ID, Kind, Marks, Trust
 
-_KEYS = "id|kind|trust|pinned|auto|outside|area|keys|tags|replaces|replaced-by|origin"
+_KEYS = "id|kind|trust|pinned|auto|outside|area|keys|tags|replaces|replaced-by|origin|day"
 COMMENT = re.compile(rf"<!--[ \t]*+((?:{_KEYS})=[^<>]*?)-->")
 _UNSAFE = re.compile(r"[\s%,<>]|-(?=-)|-$")
 _OPENING = re.compile(r"<(\\*)!--")
 _ESCAPED_OPENING = re.compile(r"<\\(\\*)!--")
-_YES = ("yes", "true", "1", "")
+_KINDS = {kind.value: kind for kind in Kind}
+_TRUSTS = {"": Trust.UNMARKED, **{trust.value: trust for trust in Trust}}
+_READERS: dict[str, Callable[[str], Any]] = {
+    # A mistyped word may have meant "disputed", so the entry waits for a look.
+    "trust": lambda value: _TRUSTS.get(value.lower(), Trust.HELD),
+    "area": lambda value: plain_area(unquote(value)),
+    **dict.fromkeys(("pinned", "auto", "outside"), lambda value: value.lower() in ("yes", "true", "1", "")),
+    **dict.fromkeys(("keys", "tags"), lambda value: tuple(map(unquote, filter(None, value.split(","))))),
+    **dict.fromkeys(("replaces", "replaced-by", "origin"), unquote),
+}
 
 
 def read_comment(attributes: str) -> tuple[str, Marks]:
@@ -28,33 +41,18 @@ def read_comment(attributes: str) -> tuple[str, Marks]:
 
 @lru_cache(maxsize=256)
 def _marks(words: tuple[str, ...]) -> Marks:
-    found = {key: value for key, _, value in (word.partition("=") for word in words)}
-    kind = Kind(found.pop("kind").lower()) if found.get("kind", "").lower() in tuple(Kind) else None
-    trust = Trust.UNMARKED
-    if named := found.pop("trust", "").lower():
-        # A mistyped word may have meant "disputed", so the entry waits for a look.
-        trust = Trust(named) if named in tuple(Trust) else Trust.HELD
-
-    def flag(key: str) -> bool:
-        return found.pop(key, "no").lower() in _YES
-
-    def listed(key: str) -> tuple[str, ...]:
-        return tuple(unquote(item) for item in found.pop(key, "").split(",") if item)
-
-    return Marks(
-        kind=kind,
-        trust=trust,
-        pinned=flag("pinned"),
-        auto=flag("auto"),
-        outside=flag("outside"),
-        area=plain_area(unquote(found.pop("area", ""))),
-        keys=listed("keys"),
-        tags=listed("tags"),
-        replaces=unquote(found.pop("replaces", "")),
-        replaced_by=unquote(found.pop("replaced-by", "")),
-        origin=unquote(found.pop("origin", "")),
-        other=tuple(found.items()),
-    )
+    found: dict[str, str] = {}
+    for word in words:
+        key, _, found[key] = word.partition("=")
+    known = {key.replace("-", "_"): _READERS[key](found.pop(key)) for key in found.keys() & _READERS.keys()}
+    if kind := _KINDS.get(found.get("kind", "").lower()):
+        known["kind"] = kind
+        del found["kind"]
+    if "day" in found:
+        with suppress(ValueError):
+            known["day"] = date.fromisoformat(found["day"])
+            del found["day"]
+    return Marks(**known, other=tuple(found.items()))
 
 
 def write_comment(entry_id: str, marks: Marks) -> str:
@@ -71,6 +69,7 @@ def write_comment(entry_id: str, marks: Marks) -> str:
         "replaces": _quote(marks.replaces),
         "replaced-by": _quote(marks.replaced_by),
         "origin": _quote(marks.origin),
+        "day": str(marks.day or ""),
     }
     words = [f"{key}={value}" for key, value in known.items() if value]
     words += [f"{key}={value}" if value else key for key, value in marks.other if not known.get(key)]

@@ -1,7 +1,6 @@
 """A Markdown file's text to its entries, each with the lines that it stands on."""
 
 import re
-from copy import copy
 from dataclasses import dataclass, field, replace
 
 from webui.store.blocks import TIME, Cutter, Heading, Remark, Span
@@ -48,30 +47,30 @@ class Parsed:
     entries: tuple[Entry, ...]
     # What holds at the end of the file.
     tail: Outline
+    # Whether an entry's id or trust depends on lines elsewhere: by a doubled id or text, an anchor or a status.
+    entangled: bool = False
 
 
 def parse(text: str, file: MemoryFile) -> Parsed:
-    return _parse(text, file, Outline(file), 0)
+    return parse_from(*split_lines(text), file, Outline(file), 0)
 
 
-def parse_appended(known: Parsed, text: str, file: MemoryFile) -> Parsed | None:
-    """The parse of a file after our own items are appended, without reading its lines again. None if that is unsafe."""
-    last = known.blocks[-1] if known.blocks else None
-    if last is None or last.record or last.span.end < len(known.lines) or not known.endings[-1]:
-        return None
-    if not last.span.offset or last.comment < 0 or "<!-- id=" not in known.lines[last.comment]:
-        return None
-    more = _parse(text, file, copy(known.tail), len(known.lines))
-    lines, endings, blocks = known.lines + more.lines, known.endings + more.endings, known.blocks + more.blocks
-    return Parsed(lines, endings, blocks, known.entries + more.entries, more.tail)
-
-
-def _parse(text: str, file: MemoryFile, outline: Outline, first: int) -> Parsed:
-    pieces = _LINE_END.split(text)
-    lines, endings = pieces[::2], [*pieces[1::2], ""]
+def split_lines(text: str) -> tuple[list[str], list[str]]:
+    """The lines, and the ending of each."""
+    if "\r" in text:
+        pieces = _LINE_END.split(text)
+        lines, endings = pieces[::2], [*pieces[1::2], ""]
+    else:
+        lines = text.split("\n")
+        endings = ["\n"] * (len(lines) - 1) + [""]
     if not lines[-1]:
         del lines[-1], endings[-1]
-    begun = bool(first)
+    return lines, endings
+
+
+def parse_from(lines: list[str], endings: list[str], file: MemoryFile, outline: Outline, first: int) -> Parsed:
+    """Parses the part of a file that starts at line `first`, where `outline` holds."""
+    begun, has_status = bool(first), False
     blocks: list[Block] = []
     anchored: Record | None = None
     statuses: list[tuple[Record, str]] = []
@@ -92,6 +91,7 @@ def _parse(text: str, file: MemoryFile, outline: Outline, first: int) -> Parsed:
                 if anchored is not None:
                     block.record = anchored
                     anchored.members.append(block)
+        has_status = has_status or status is not None
         if status and blocks:
             record = blocks[-1].record = blocks[-1].record or Record([], [blocks[-1]])
             if isinstance(piece, Remark):
@@ -99,8 +99,8 @@ def _parse(text: str, file: MemoryFile, outline: Outline, first: int) -> Parsed:
             statuses.append((record, status[1]))
             anchored = None
     _retire(statuses)
-    _identify(blocks, file)
-    return Parsed(lines, endings, blocks, tuple(block.entry for block in blocks), outline)
+    entangled = _identify(blocks, file) or anchored is not None or has_status
+    return Parsed(lines, endings, blocks, tuple(block.entry for block in blocks), outline, entangled)
 
 
 def _block(
@@ -133,7 +133,7 @@ def _block(
         entry_id,
         unescape(text),
         file,
-        outline.day,
+        marks.day if marks.day and file.layer is Layer.PROGRESS else outline.day,
         time or outline.time,
         unescape(outline.topic),
         marks,
@@ -183,7 +183,9 @@ def _retire(statuses: list[tuple[Record, str]]) -> None:
                 block.entry = replace(block.entry, marks=replace(block.entry.marks, trust=_RETIRED[word]))
 
 
-def _identify(blocks: list[Block], file: MemoryFile) -> None:
+def _identify(blocks: list[Block], file: MemoryFile) -> bool:
+    """Whether any id or text is doubled."""
+    is_doubled = False
     holders: dict[str, Block] = {}
     for block in blocks:
         if block.entry.id:
@@ -197,6 +199,7 @@ def _identify(blocks: list[Block], file: MemoryFile) -> None:
         original = holders.get(entry.id)
         if original is block:
             continue
+        is_doubled = is_doubled or original is not None
         if original is not None and original.entry.marks.trust.retired:
             entry = replace(entry, marks=replace(entry.marks, trust=original.entry.marks.trust))
         first = found = hashed_id(place, str(entry.day) if file.layer is Layer.CALENDAR else entry.time, entry.text)
@@ -206,3 +209,4 @@ def _identify(blocks: list[Block], file: MemoryFile) -> None:
         # The entry is still ours alone, and copying it to set one field is a third of the time to parse.
         object.__setattr__(entry, "id", found)
         holders[found], block.entry = block, entry
+    return is_doubled or bool(repeats)

@@ -25,6 +25,7 @@ from webui.store.history import History
 from webui.store.home import Home
 from webui.store.layout import Layout
 from webui.store.parser import Parsed, parse
+from webui.store.reparsing import parse_changed
 from webui.store.shelf import Shelf
 from webui.store.trust import as_the_teams
 from webui.store.withheld import Withheld
@@ -101,7 +102,7 @@ class Store:
                 self._cache.move_to_end(file.path)
                 return cached
         text, encoding = ("", Encoding()) if _is_foreign_link(file) else files.read_text(file.path)
-        loaded = _loaded(file, stamp, text, encoding, parse(text, file))
+        loaded = _loaded(file, stamp, text, encoding, _parsed(text, file, cached))
         if keep:
             self._keep(loaded)
         return loaded
@@ -151,8 +152,7 @@ class Store:
         # A stamp can miss a change within the file system's tick, so a write trusts only the bytes.
         stamp = files.stamp(file.path)
         text, encoding = files.read_text(file.path)
-        cached = self._cache.get(file.path)
-        parsed = cached.parsed if cached and (cached.text, cached.file) == (text, file) else parse(text, file)
+        parsed = _parsed(text, file, self._cache.get(file.path))
         return Loaded(file, stamp, text, encoding, parsed, parsed.entries)
 
     def _write(self, before: Loaded, document: Document, author: Author, batch: str) -> Loaded:
@@ -197,6 +197,12 @@ class Store:
             self._cached_chars += len(loaded.text)
             while len(self._cache) > 4 and (self._cached_chars > _CACHED_CHARS or len(self._cache) > _CACHED_FILES):
                 self._cached_chars -= len(self._cache.popitem(last=False)[1].text)
+
+
+def _parsed(text: str, file: MemoryFile, earlier: Loaded | None) -> Parsed:
+    if earlier is None or earlier.file != file:
+        return parse(text, file)
+    return earlier.parsed if earlier.text == text else parse_changed(earlier.parsed, text, file)
 
 
 def _loaded(file: MemoryFile, stamp: str, text: str, encoding: Encoding, parsed: Parsed) -> Loaded:

@@ -34,6 +34,10 @@ class Withheld:
     def erase_id(self, entry_id: str) -> None:
         self._database.query("INSERT OR IGNORE INTO erased_ids VALUES (?)", (entry_id,))
 
+    def is_empty(self) -> bool:
+        """Whether no text is erased and memory was never off, so that nothing need be asked about."""
+        return not self._database.query("SELECT 1 FROM erased UNION ALL SELECT 1 FROM pauses LIMIT 1")
+
     def holds_id(self, entry_id: str) -> bool:
         """Also true of an erased entry too short to know by its text."""
         return bool(self._database.query("SELECT 1 FROM erased_ids WHERE entry = ?", (entry_id,)))
