@@ -36,7 +36,8 @@ def web(dsh):
 
 
 @pytest.fixture
-def page(browser, web):
+def page(browser, dsh, web):
+    dsh.model.drop_unsaid()
     with new_page(browser) as opened:
         web.open(opened)
         yield opened
@@ -60,7 +61,7 @@ def test_a_rule_shows_in_the_open_panel_and_reaches_new_sessions_of_that_project
     assert tab.locator("html").evaluate("() => window.neverReloaded")
     first = dsh.model.chats[-1].session
 
-    page.get_by_role("button", name="New Session").last.click()
+    web.new_session(page, shop)
     web.chat(page, "good morning", "Morning to you.")
     assert dsh.model.chats[-1].session != first
     assert RULE in dsh.model.chats[-1].text
@@ -117,8 +118,14 @@ def test_the_tab_and_the_commands_follow_the_hosts_language(dsh, web, page):
         expect(page.get_by_role("tab", name="记忆")).to_be_visible()
         expect(tab.locator("#tab-notes")).to_have_text("笔记")
         composer = page.locator("[data-composer-input][contenteditable=true]")
-        composer.fill("/rememb")
-        expect(page.get_by_text(translate("zh", "tools.command_remember"))).to_be_visible()
+
+        def offered_in_chinese() -> bool:
+            # An open menu keeps the words that it opened with.
+            composer.fill("")
+            composer.fill("/rememb")
+            return translate("zh", "tools.command_remember") in page.get_by_role("option", name="remember").inner_text()
+
+        wait_for(offered_in_chinese, "the commands in Chinese")
         composer.fill("/remember 图表用暖色。")
         composer.press("Enter")
         expect(page.get_by_text(translate("zh", "tools.remembered_project", text="图表用暖色。"))).to_be_visible()

@@ -245,6 +245,16 @@ class Web:
         dialog.get_by_role("button", name=folder.name, exact=True).first.wait_for()
         dialog.get_by_role("button", name="Open", exact=True).click()
         dialog.wait_for(state="hidden")
+        self._await_blank(page, folder)
+
+    def new_session(self, page: Page, folder: Path) -> None:
+        """In the current workspace, which is `folder`."""
+        page.get_by_role("button", name="New Session").last.click()
+        self._await_blank(page, folder)
+
+    def _await_blank(self, page: Page, folder: Path) -> None:
+        # Until then, typing would go to the session before.
+        page.get_by_role("button", name="Choose workspace").filter(has_text=folder.name).wait_for()
 
     def type(self, page: Page, text: str) -> None:
         page.locator("[data-composer-input][contenteditable=true]").fill(text)

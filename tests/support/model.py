@@ -125,6 +125,9 @@ class ScriptedModel:
     def say(self, *replies: Reply | Callable[[Request], Reply]) -> None:
         self._queue.extend(replies)
 
+    def drop_unsaid(self) -> None:
+        self._queue.clear()
+
     def of_kind(self, kind: str) -> list[Request]:
         return [request for request in self.requests if request.kind == kind]
 
