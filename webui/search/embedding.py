@@ -51,17 +51,17 @@ class Embedding:
     def compare(self, text: str, shelves: Sequence[str] | None, patience: float) -> Comparison | None:
         """None when there is nothing to compare with, or the encoder does not answer in time."""
         if shelves is None:
-            banks = list(self._banks.values())
+            banks = self._banks.copy()
         else:
             self._wanted = numbers = list(map(documents.shelf_number, shelves))
-            banks = list(filter(None, map(self._banks.get, numbers)))
+            banks = {shelf: self._banks[shelf] for shelf in numbers if shelf in self._banks}
         if not banks or self._small_talk is None or self._encoding.backlog >= _BUSIEST:
             return None
         try:
             vector = self._encoding.encode(text, MESSAGE_TOKENS).result(patience)
         except (TimeoutError, Refusal):
             return None
-        return Comparison(vector, banks, self._small_talk)
+        return Comparison.of(vector, banks, self._small_talk)
 
     def notice(self, files: Sequence[int]) -> None:
         """Takes the numbers of changed files."""

@@ -6,12 +6,11 @@ from datetime import date
 from typing import TypeVar
 
 from webui.core.errors import Refusal
-from webui.search import documents, tallies
+from webui.search import documents, ranking, tallies
 from webui.search.gate import admitted
 from webui.search.hits import hits
 from webui.search.query import Hit, IndexStatus, Listing, Query
 from webui.search.question import Question
-from webui.search.ranking import rank
 from webui.search.semantic import Semantic
 from webui.search.shared import PATIENCE_SECONDS, Busy, SharedIndex, Snapshot
 from webui.search.upkeep import Upkeep
@@ -64,7 +63,7 @@ class Index:
         likeness = self._semantic.likeness(question.text, query.shelves, _SEARCH_ENCODING_SECONDS)
 
         def read(snapshot: Snapshot) -> list[Hit]:
-            return hits(snapshot, query, question, rank(snapshot, query, question, likeness).candidates, history=True)
+            return hits(snapshot, query, question, ranking.search(snapshot, query, question, likeness), history=True)
 
         return self._read(query.shelves, read)
 
@@ -76,7 +75,7 @@ class Index:
         likeness = self._semantic.likeness(question.text, query.shelves, _TURN_ENCODING_SECONDS)
 
         def read(snapshot: Snapshot) -> list[Hit]:
-            chosen = admitted(question, rank(snapshot, query, question, likeness), query.today, likeness)
+            chosen = admitted(question, ranking.rank(snapshot, query, question, likeness), query.today, likeness)
             return hits(snapshot, query, question, chosen, history=False)
 
         return self._read(query.shelves, read, _TURN_PATIENCE_SECONDS)

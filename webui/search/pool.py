@@ -59,8 +59,8 @@ class Pool:
             limits = [*self._filters, *([_during(span)] if span else [])]
             self._add(self._snapshot.best(union.and_must_match(*map(_unscored, limits)) if limits else union, limit))
 
-    def add_latest(self, limit: int, span: Span | None = None, shelves: Sequence[str] = ()) -> None:
-        limits = [*([_during(span)] if span else []), *([documents.on_shelves(shelves)] if shelves else [])]
+    def add_latest(self, limit: int, span: Span | None = None) -> None:
+        limits = [_during(span)] if span else []
         self._add(self._snapshot.best(self._within(*limits), limit, "moment"))
 
     def add_by(self, name: str, values: Iterable[int], limit: int) -> None:

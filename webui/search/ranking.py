@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import chain
 from typing import Protocol
@@ -34,12 +34,14 @@ _SOON_AFTER = 0.5
 _CLOSENESS = 0.28
 _CLOSE_NEIGHBOUR = 0.2
 _CLOSE_ENOUGH = 1.0
-_NEAR = 1.5
+_ELSEWHERE = 0.55
 _SUPERSEDED = 0.6
 
 
 class Likeness(Protocol):
     """How close entries are to the question in meaning. They go by their `meaning` numbers."""
+
+    def within(self, shelves: Sequence[str]) -> "Likeness | None": ...
 
     def nearest(self, limit: int) -> list[int]: ...
 
@@ -67,24 +69,35 @@ class Ranking:
     entries: int
 
 
+def search(snapshot: Snapshot, query: Query, question: Question, likeness: Likeness | None) -> list[Candidate]:
+    """Across all shelves, the asker's own keep the order that they have alone, and the others must do better."""
+    if query.shelves is not None or not query.near or not question.text:
+        return rank(snapshot, query, question, likeness).candidates
+    own = rank(snapshot, replace(query, shelves=query.near), question, likeness and likeness.within(query.near))
+    if own.entries == Census.of(snapshot, None, ()).entries:
+        return own.candidates
+    near = set(map(documents.shelf_number, query.near))
+    others = [each for each in rank(snapshot, query, question, likeness).candidates if each.shelf not in near]
+    for candidate in others:
+        candidate.score *= _ELSEWHERE
+    return sorted([*own.candidates, *others], key=_order)
+
+
 def rank(snapshot: Snapshot, query: Query, question: Question, likeness: Likeness | None = None) -> Ranking:
-    wanted = dict.fromkeys([*question.weights, *(mark for sense in question.senses for mark in sense.marks)])
-    censuses = [Census.of(snapshot, query.shelves, wanted)]
-    if query.shelves is None and (own := Census.of(snapshot, query.near, wanted)).entries:
-        censuses.append(own)
-    worth = _worth(question, censuses)
+    weights = dict(question.weights)
+    for sense, weight in question.senses.items():
+        for mark in sense.marks:
+            weights[mark] = max(weights.get(mark, 0.0), weight * (_SYNONYM if mark[0] == MEANING else _RELATED))
+    census = Census.of(snapshot, query.shelves, weights)
+    worth = {term: weight * census.rarities.get(term, 1.0) for term, weight in weights.items()}
 
     pool, size = Pool(snapshot, query), max(_POOL, query.limit + 10)
-    for census in censuses:
-        pool.add_by_terms(census, worth, size)
+    pool.add_by_terms(census, worth, size)
     spans = {}
     for span, count in map(pool.settle, question.spans):
-        spans[span] = _DAY * censuses[0].rarity_of(count)
-        for census in censuses:
-            pool.add_by_terms(census, worth, size // 2, _with_slack(span))
+        spans[span] = _DAY * census.rarity_of(count)
+        pool.add_by_terms(census, worth, size // 2, _with_slack(span))
         pool.add_latest(size, span)
-        if len(censuses) > 1:
-            pool.add_latest(size, span, query.near)
     if not question.text:
         pool.add_latest(size)
     if likeness is not None:
@@ -109,20 +122,14 @@ def rank(snapshot: Snapshot, query: Query, question: Question, likeness: Likenes
         candidates = [candidate for candidate in candidates if candidate.score > 0]
     if candidates and worth:
         _add_kinship(candidates, worth)
-    near = set(map(documents.shelf_number, query.near if query.shelves is None else ()))
     for candidate in candidates:
-        candidate.score *= (_SUPERSEDED if candidate.superseded else 1.0) * (_NEAR if candidate.shelf in near else 1.0)
-    candidates.sort(key=lambda candidate: (-round(candidate.score, 6), -candidate.day, -candidate.slot))
-    return Ranking(candidates, worth, frozenset(censuses[0].postings), tuple(spans), censuses[0].entries)
+        if candidate.superseded:
+            candidate.score *= _SUPERSEDED
+    return Ranking(sorted(candidates, key=_order), worth, frozenset(census.postings), tuple(spans), census.entries)
 
 
-def _worth(question: Question, censuses: Sequence[Census]) -> dict[str, float]:
-    weights = dict(question.weights)
-    for sense, weight in question.senses.items():
-        for mark in sense.marks:
-            weights[mark] = max(weights.get(mark, 0.0), weight * (_SYNONYM if mark[0] == MEANING else _RELATED))
-    near, far = censuses[-1].rarities, censuses[0].rarities
-    return {term: weight * (near.get(term, 1.0) + far.get(term, 1.0)) / 2 for term, weight in weights.items()}
+def _order(candidate: Candidate) -> tuple[float, int, int]:
+    return -round(candidate.score, 6), -candidate.day, -candidate.slot
 
 
 def _weigh(candidates: list[Candidate], question: Question, worth: dict[str, float], typical: float = 0.0) -> float:

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from webui.search.documents import shelf_number
+
 Floats = NDArray[np.float32]
+# Meanings, and the cosine of each with a message.
+Cosines = tuple[NDArray[np.int64], Floats]
 
 # As many rows as stay in the processor's cache once widened.
 _CHUNK = 512
@@ -39,7 +43,7 @@ class Bank:
         self._size = end
         self.known.update(vectors)
 
-    def cosines(self, vector: Floats) -> tuple[NDArray[np.int64], Floats]:
+    def cosines(self, vector: Floats) -> Cosines:
         size = self._size
         meanings, matrix, lengths = (column[:size] for column in self._rows)
         products = np.empty(size, np.float32)
@@ -60,15 +64,23 @@ class SmallTalk:
 class Comparison:
     """One message against some shelves: the ranking's `Likeness`."""
 
-    def __init__(self, message: bytes, banks: Sequence[Bank], small_talk: SmallTalk) -> None:
-        vector = np.frombuffer(message, np.float32)
-        meanings, cosines = zip(*(bank.cosines(vector) for bank in banks), strict=True)
+    def __init__(self, shelves: dict[int, Cosines], idle: Floats, spread: float) -> None:
+        meanings, cosines = zip(*shelves.values(), strict=True)
         self._meanings, self._cosines = np.concatenate(meanings), np.concatenate(cosines)
-        self._idle = np.sort(small_talk.matrix @ vector)
-        self._spread = small_talk.spread
+        self._shelves, self._idle, self._spread = shelves, idle, spread
         usual = self._cosines if len(self._cosines) >= _ENOUGH else np.concatenate([self._cosines, self._idle])
         self._mean, self._deviation = float(usual.mean()), float(usual.std()) or 1.0
         self._seen: dict[int, float] = {}
+
+    @classmethod
+    def of(cls, message: bytes, banks: dict[int, Bank], small_talk: SmallTalk) -> "Comparison":
+        vector = np.frombuffer(message, np.float32)
+        shelves = {shelf: bank.cosines(vector) for shelf, bank in banks.items()}
+        return cls(shelves, np.sort(small_talk.matrix @ vector), small_talk.spread)
+
+    def within(self, shelves: Sequence[str]) -> "Comparison | None":
+        kept = {shelf: self._shelves[shelf] for shelf in map(shelf_number, shelves) if shelf in self._shelves}
+        return Comparison(kept, self._idle, self._spread) if kept else None
 
     def nearest(self, limit: int) -> list[int]:
         limit = min(limit, len(self._cosines))
