@@ -2,9 +2,9 @@
 import { restoreDrafts } from './drafts.js'
 
 const root = document.documentElement
-const loads = new WeakMap()
-const seen = new WeakSet()
 export const app = document.getElementById('app')
+const loads = new WeakMap([[app, {}]])
+const seen = new WeakSet()
 export const all = (selector) => [...document.querySelectorAll(selector)]
 const failure = (text) => Object.assign(document.createElement('p'), { className: 'error', role: 'alert', textContent: text })
 const isShown = (region) => !region.closest('details:not([open])')
@@ -47,20 +47,19 @@ export function refresh(region = app) {
   })())
 }
 
-/** With no topic, everything. A region out of sight waits until it shows. */
-export function refreshOn(topic) {
-  const regions = all('[data-live]').filter((each) => !topic || each.dataset.live.split(' ').includes(topic))
-  return Promise.all(
-    regions.map((each) => {
-      const region = each.closest('[data-src]') ?? app
-      return isShown(region) && !document.hidden ? refresh(region) : loads.set(region, { ...loads.get(region), address: '', running: null })
-    }),
-  )
+/** With no topic, everything. The page comes before its regions, and what is out of sight waits until it shows. */
+export async function refreshOn(topic) {
+  const followers = all('[data-live]').filter((each) => !topic || each.dataset.live.split(' ').includes(topic))
+  const regions = new Set(followers.map((each) => each.closest('[data-src]') ?? app))
+  const renew = (region) => (isShown(region) && !document.hidden ? refresh(region) : loads.has(region) && (loads.get(region).address = ''))
+  if (regions.delete(app)) await renew(app)
+  await Promise.all([...regions].map(renew))
 }
 
 export function settle() {
-  root.dataset.size = app.dataset.size
-  root.lang = app.dataset.lang
+  // Setting either, even to the same value, restyles the whole page.
+  if (root.dataset.size !== app.dataset.size) root.dataset.size = app.dataset.size
+  if (root.lang !== app.dataset.lang) root.lang = app.dataset.lang
   restoreDrafts()
   for (const form of all('form[data-js-error]:not(:has(> [role=alert]))')) {
     form.insertBefore(failure(form.dataset.jsError), form.querySelector(':scope > .actions')).scrollIntoView({ block: 'nearest' })
@@ -76,4 +75,4 @@ export function settle() {
 
 addEventListener('htmx:after:swap', settle)
 addEventListener('toggle', ({ target }) => settle(target.matches('.menu[open]') && target.lastElementChild.scrollIntoView({ block: 'nearest' })), true)
-document.addEventListener('visibilitychange', () => document.hidden || (loads.get(app)?.address === '' ? refresh() : settle()))
+document.addEventListener('visibilitychange', () => document.hidden || (loads.get(app).address === '' ? refresh() : settle()))
