@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -15,7 +14,6 @@ from webui.pages.notes_list import TRUSTS, Filter, Notes, notes_in
 from webui.pages.page import Page, get, post
 from webui.pages.paging import paged, paged_around
 from webui.recall.context import Message, Note
-from webui.recall.shortlist import FADING
 from webui.store import guard
 from webui.store.entry import PERSON, Draft, Entry, Kind, Marks, Trust, new_id
 from webui.store.saving import save_note
@@ -110,12 +108,8 @@ def _progress(page: Page) -> dict[str, Any]:
 
 
 def _waiting(page: Page) -> Sequence[Entry]:
-    store, held = page.store, Filter(trust=Trust.HELD)
-    days = [store.today() - timedelta(back) for back in range(FADING.days + 1)]
-    others = [file for shelf in page.workspace.private for file in (shelf.progress, *map(shelf.log, days))]
-    lines = (entry for entry in store.readable(others) if entry.marks.trust is Trust.HELD)
-    items = notes_in(store, [store.layout.user.calendar]).matching(held)
-    return [*_notes(page, held).matching(held), *lines, *items]
+    held, lines = Filter(trust=Trust.HELD), health.recent_lines(page.store, references.shelves(page))
+    return [*_notes(page, held).matching(held), *(entry for entry in lines if entry.marks.trust is Trust.HELD)]
 
 
 def _review(page: Page, waiting: Sequence[Entry]) -> dict[str, Any]:
