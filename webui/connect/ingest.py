@@ -28,7 +28,8 @@ from webui.store.store import Store
 log = logging.getLogger(__name__)
 
 _BATCH_SECONDS = 2.0
-_PACKING = 6
+# How much zstd shrinks a transcript, and what opening one costs in bytes parsed.
+_PACKING, _OPENING_BYTES = 6, 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,8 @@ class Plan:
     @property
     def unread(self) -> int:
         """About how many bytes there are to parse."""
-        return sum((job.size - job.done) * (_PACKING if ".zst" in job.path.suffix else 1) for job in self.jobs)
+        sizes = ((job.size - job.done) * (_PACKING if ".zst" in job.path.suffix else 1) for job in self.jobs)
+        return sum(sizes) + len(self.jobs) * _OPENING_BYTES
 
 
 def plan(shared: SharedIndex, sources: Iterable[Source]) -> Plan:
@@ -138,12 +140,13 @@ class _Reading:
             writer.delete_documents_by_query(passages.of_files(job.number))
         elif self._is_marked:
             writer.delete_documents_by_term("labels", f"bookmark:{job.number}")
+        is_screened = not self._store.withheld.is_empty()
         for events in self._records:
             for event in events:
                 if isinstance(event, Unsaid):
                     writer.delete_documents_by_query(passages.messages(job.number, event.first, event.last))
                 else:
-                    self._add(writer, event)
+                    self._add(writer, event, is_screened)
             if time.monotonic() > deadline:
                 is_finished = False
                 break
@@ -165,9 +168,9 @@ class _Reading:
                 error = StorageFault("store.unreadable", path=self._job.path, cause=error)
             self._mark.fault = error.key, {name: str(value) for name, value in error.values.items()}
 
-    def _add(self, writer: tantivy.IndexWriter, said: Said) -> None:
+    def _add(self, writer: tantivy.IndexWriter, said: Said, is_screened: bool) -> None:
         job, text = self._job, mask(said.text)
-        if is_withheld(self._store, said, text):
+        if is_screened and is_withheld(self._store, said, text):
             return
         source, owner = job.source.format.id, (said.cwd and self._project(said.cwd)) or job.source.owner
         labels = f"{tag('source', source)} {tag('shelf', shelf_name(source, owner))}"

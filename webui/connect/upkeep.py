@@ -29,7 +29,8 @@ _FIRST_SECONDS = 3.0
 _REST_SECONDS = 60.0
 # With a rest this many times as long as a round, idling takes a thousandth of a core.
 _REST_FACTOR = 1000
-_QUICK_SECONDS = 0.05
+# Where there are thousands of files, searches typed one after another share one look at them.
+_QUICK_SECONDS, _FRESH_FACTOR = 0.05, 30
 _PATIENCE_SECONDS = 0.3
 _PROGRESS_SECONDS = 2.0
 
@@ -56,7 +57,7 @@ class Upkeep:
         self._wake = threading.Event()
         self._reading = threading.Lock()
         self._is_working = False
-        self._cost = 0.0
+        self._fresh_until = 0.0
 
     @property
     def exists(self) -> bool:
@@ -81,8 +82,7 @@ class Upkeep:
 
     def catch_up(self) -> None:
         """Takes in what is new, unless that would keep a search waiting."""
-        is_slow = self._thread is not None and self._cost > _QUICK_SECONDS
-        if not self._is_working and (is_slow or not self._read_little()):
+        if not self._is_working and time.monotonic() >= self._fresh_until and not self._read_little():
             self.wake()
 
     def read(self, reader: Callable[[Snapshot], T]) -> T:
@@ -111,7 +111,9 @@ class Upkeep:
             began = time.thread_time()
             sources = self._discovery.linked(self._links.consent(), transcripts=True)
             work = ingest.plan(self.shared, sources) if sources or self.exists else ingest.Plan("")
-            self._cost = time.thread_time() - began
+            cost = time.thread_time() - began
+            is_slow = self._thread is not None and cost > _QUICK_SECONDS
+            self._fresh_until = time.monotonic() + (min(cost * _FRESH_FACTOR, _REST_SECONDS) if is_slow else 0)
             if not work.jobs and not work.gone:
                 return True
             if self._thread is not None and work.unread > _SMALL_BYTES:
