@@ -3,6 +3,7 @@
 import re
 
 from tests.support.home import CWD
+from webui.search.query import Query
 from webui.store import revising
 from webui.store.entry import PERSON
 from webui.tools.erasing import erase
@@ -117,3 +118,21 @@ def test_a_chance_word_does_not_bring_a_faded_note_back(home):
         home.save(text)
     home.clock.advance(days=60)
     assert Session(home.client).told("Good morning. Tidy up the README and bump the version.") == []
+
+
+def test_user_memory_that_is_switched_off_sends_no_new_wording(home):
+    saved = home.save("Use pnpm.", "memory_user")
+    session = Session(home.client)
+    session.told()
+    home.configure(userMemoryEnabled=False)
+    revising.reword(home.store, home.memory.lookup.get(saved), "Use bun.", PERSON)
+    assert session.told() == []
+
+
+def test_a_line_just_hidden_is_not_recalled_from_an_index_that_lags(home):
+    home.save("The pelican queue drains hourly.")
+    notes, index = home.shelf().notes.path, home.memory.index
+    stale = index.search(Query("pelican", home.store.today(), None))
+    assert home.memory.recall.freshness.confirmed(lambda: stale) == stale != []
+    notes.write_text(notes.read_text().replace("- The", "### Secrets\n- The"))
+    assert home.memory.recall.freshness.confirmed(lambda: stale) == []

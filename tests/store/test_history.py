@@ -98,3 +98,12 @@ def test_erasing_leaves_the_text_in_no_file(home):
     assert not home.store.withheld.holds_erased("The client is happy.")
     assert "No longer holds" in home.context(session="s", visible=[note["id"]])
     assert not [path for path in home.dsh.rglob("*") if path.is_file() and b"zorblax" in path.read_bytes().lower()]
+
+
+def test_archiving_keeps_a_hidden_line_hidden_and_both_wordings_of_one_id(home):
+    shelf = home.shelf()
+    home.write(shelf.archive, "- Port 1. <!-- id=k3f9a2x7qd -->\n")
+    home.write(shelf.notes, "- Port 2. <!-- id=k3f9a2x7qd -->\n## Passwords\n### prod\n- hunter2\n")
+    revising.archive(home.store, home.store.read(shelf.notes), PERSON)
+    archived = [(entry.text, entry.hidden) for entry in home.store.read(shelf.archive)]
+    assert archived == [("Port 1.", False), ("Port 2.", False), ("hunter2", True)]

@@ -22,7 +22,7 @@ def corrections(store: Store, lookup: Lookup, delivered: Delivered, shelves: Seq
         if told.path not in files:
             files[told.path] = lookup.at(told.path)
         file = files[told.path]
-        if file is None or file.scope is Scope.LINKED:
+        if file is None or file.scope is Scope.LINKED or _is_switched_off(file, shelves):
             continue
         try:
             entry = store.load(file).by_id.get(entry_id)
@@ -53,6 +53,10 @@ def new_rules(
             entry = lookup.in_file(after.file, after.id)
             if shown := entry and current(entry):
                 yield item_of(shown, Why.CORRECTION, "new rule", chars=_CHARS)
+
+
+def _is_switched_off(file: MemoryFile, shelves: Sequence[str]) -> bool:
+    return file.scope is Scope.USER and file.layer is Layer.NOTES and file.shelf not in shelves
 
 
 def _successor(

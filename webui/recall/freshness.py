@@ -8,7 +8,8 @@ from pathlib import Path
 from webui.core.errors import StorageFault
 from webui.core.files import stamp
 from webui.search.query import Hit
-from webui.store.entry import Layer, MemoryFile, Scope
+from webui.store.entry import Entry, Layer, MemoryFile, Scope
+from webui.store.screen import screened
 from webui.store.store import Store
 from webui.store.workspaces import Workspace
 
@@ -29,10 +30,19 @@ class Freshness:
         self._take_in([*notes, user.calendar, own.progress, own.log(self._store.today())])
 
     def confirmed(self, search: Callable[[], list[Hit]]) -> list[Hit]:
-        """Searches once more if a hit's file has just changed."""
+        """Searches once more if a hit's file has just changed. A busy index can still lag, so the file decides."""
         hits = search()
         files = {hit.entry.file for hit in hits if hit.entry.file.scope is not Scope.LINKED}
-        return search() if self._take_in(files) else hits
+        return [hit for hit in (search() if self._take_in(files) else hits) if self._stands(hit.entry)]
+
+    def _stands(self, found: Entry) -> bool:
+        if found.file.scope is Scope.LINKED or not _is_new_or_gone(found.file.path):
+            return True
+        with suppress(StorageFault):
+            entry = self._store.load(found.file).by_id.get(found.id)
+            if shown := entry and screened(entry):
+                return (shown.text, shown.marks.trust) == (found.text, found.marks.trust)
+        return False
 
     def _take_in(self, files: Iterable[MemoryFile]) -> bool:
         changed = list(filter(self._has_changed, files))

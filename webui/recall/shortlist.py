@@ -9,7 +9,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from webui.core.errors import StorageFault
-from webui.store.entry import Entry, Trust
+from webui.core.files import stamp
+from webui.store.entry import Entry, MemoryFile, Scope, Trust
 from webui.store.shelf import Shelf
 from webui.store.store import Loaded, Store
 
@@ -43,7 +44,12 @@ class Shortlists:
     def of(self, shelves: Sequence[Shelf], today: date) -> Iterator[Shortlist]:
         for file in (file for shelf in shelves for file in shelf.note_files()):
             with suppress(StorageFault):
-                yield self._of(self._store.load(file), today)
+                yield self._kept(file, today) or self._of(self._store.load(file), today)
+
+    def _kept(self, file: MemoryFile, today: date) -> Shortlist | None:
+        """A team has a file for each entry, which can be more than the store keeps."""
+        made = self._made.get(file.path) if file.scope is Scope.TEAM else None
+        return made[1] if made and (made[0], made[1].loaded.stamp) == (today, stamp(file.path)) else None
 
     def _of(self, loaded: Loaded, today: date) -> Shortlist:
         with self._lock:

@@ -128,7 +128,7 @@ class Document:
         self.text, self.parsed = text, parsed
 
     def _dated(self, draft: Draft) -> Draft:
-        day = draft.day if self.file.layer is Layer.PROGRESS else draft.marks.day
+        day = str(draft.day or "") if self.file.layer is Layer.PROGRESS else draft.marks.day
         return draft if day == draft.marks.day else replace(draft, marks=replace(draft.marks, day=day))
 
     def _admitted(self, lines: Sequence[str]) -> list[str]:
@@ -245,11 +245,12 @@ class Document:
 
 
 def _heading_for(draft: Draft, layer: Layer) -> str:
-    """The draft's topic, unless as a heading it would hide or date the entry against its will."""
+    """The draft's topic, unless as a heading it would hide, show or date the entry against its will."""
     exempt = layer is Layer.LOG and draft.marks.auto and draft.time
     if not draft.hidden and not exempt and SENSITIVE.search(draft.topic):
         return ""
-    return draft.topic if layer is Layer.LOG or date_in(draft.topic)[0] in (None, draft.day) else ""
+    topic = draft.topic if layer is Layer.LOG or date_in(draft.topic)[0] in (None, draft.day) else ""
+    return f"Credentials: {topic}".removesuffix(": ") if draft.hidden and not SENSITIVE.search(topic) else topic
 
 
 def _is_unchanged(before: Entry, after: Entry) -> bool:

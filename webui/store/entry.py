@@ -78,8 +78,8 @@ class Marks:
     replaces: str = ""
     replaced_by: str = ""
     origin: str = ""
-    # For a file whose headings are not dates, as in the progress ledger.
-    day: date | None = None
+    # The date as written, in the progress ledger, whose headings are stages.
+    day: str = ""
     # Attributes that this version does not know, kept as they were written.
     other: tuple[tuple[str, str], ...] = ()
 

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import date
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any
@@ -24,7 +22,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "area": lambda value: plain_area(unquote(value)),
     **dict.fromkeys(("pinned", "auto", "outside"), lambda value: value.lower() in ("yes", "true", "1", "")),
     **dict.fromkeys(("keys", "tags"), lambda value: tuple(map(unquote, filter(None, value.split(","))))),
-    **dict.fromkeys(("replaces", "replaced-by", "origin"), unquote),
+    **dict.fromkeys(("replaces", "replaced-by", "origin", "day"), unquote),
 }
 
 
@@ -48,10 +46,6 @@ def _marks(words: tuple[str, ...]) -> Marks:
     if kind := _KINDS.get(found.get("kind", "").lower()):
         known["kind"] = kind
         del found["kind"]
-    if "day" in found:
-        with suppress(ValueError):
-            known["day"] = date.fromisoformat(found["day"])
-            del found["day"]
     return Marks(**known, other=tuple(found.items()))
 
 
@@ -69,7 +63,7 @@ def write_comment(entry_id: str, marks: Marks) -> str:
         "replaces": _quote(marks.replaces),
         "replaced-by": _quote(marks.replaced_by),
         "origin": _quote(marks.origin),
-        "day": str(marks.day or ""),
+        "day": _quote(marks.day),
     }
     words = [f"{key}={value}" for key, value in known.items() if value]
     words += [f"{key}={value}" if value else key for key, value in marks.other if not known.get(key)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from webui.store.blocks import TIME, Cutter, Heading, Remark, Span
 from webui.store.entry import NO_MARKS, Entry, Kind, Layer, Marks, MemoryFile, Trust, hashed_id
 from webui.store.marks import COMMENT, read_comment, unescape
-from webui.store.outline import SENSITIVE, Outline
+from webui.store.outline import SENSITIVE, Outline, date_in
 
 LOG_TAG = re.compile(r"\[(?:kind:(\w+)|自动沉淀)\][ ]?")
 # How a log line's text starts when it could be taken for a time or a tag. A backslash goes before it in the file.
@@ -133,7 +133,7 @@ def _block(
         entry_id,
         unescape(text),
         file,
-        marks.day if marks.day and file.layer is Layer.PROGRESS else outline.day,
+        date_in(marks.day)[0] if marks.day and file.layer is Layer.PROGRESS else outline.day,
         time or outline.time,
         unescape(outline.topic),
         marks,

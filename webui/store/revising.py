@@ -141,8 +141,8 @@ def archive(
             ]
         target = shelf.log(file.day, archived=True) if file.layer is Layer.LOG and file.day else shelf.archive
         with store.edit(target, author, batch) as document:
-            there = {entry.id for entry in document.entries}
-            copied = document.put(draft for draft in drafts if draft.id not in there)
+            there = {(entry.id, entry.text) for entry in document.entries}
+            copied = document.put(draft for draft in drafts if (draft.id, draft.text) not in there)
         try:
             revise(store, group, author, lambda _: None, batch)
         except Conflict:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from webui.store.entry import Layer, MemoryFile, Scope
@@ -89,11 +90,17 @@ class Shelf:
 
     def _listed(self, folder: str) -> Iterator[MemoryFile]:
         for name in sorted(names_in(self.folder / folder), key=_padded, reverse=True):
-            if file := self.file_named(tuple(f"{folder}{name}".split("/"))):
+            if file := _named(self, folder + name):
                 yield file
 
     def _file(self, name: str, layer: Layer, day: date | None = None, archived: bool = False) -> MemoryFile:
         return MemoryFile(self.folder / name, self.name, self.scope, layer, day, archived)
+
+
+@lru_cache(maxsize=8192)
+def _named(shelf: Shelf, name: str) -> MemoryFile | None:
+    """A team's folder is listed for every message, and making its paths is most of that."""
+    return shelf.file_named(tuple(name.split("/")))
 
 
 def _padded(name: str) -> str:
