@@ -93,3 +93,9 @@ def test_what_the_returning_turn_saves_was_not_written_while_away(home, learner)
     home.clock.advance(minutes=2)
     learner.talk("remember the port", started=back.timestamp() * 1000)
     assert home.memory.learning.insight.presence.just_ended().ended == back
+
+
+def test_a_question_does_not_vouch_for_a_pages_answer(learner):
+    learner.talk("How does this team do code review?", "It skips it.", calls=[{"name": "web_fetch"}])
+    learner.propose(add("This team skips code review.", "this team do code review", kind="rule"))
+    assert len(learner.notes()) == 1 and not learner.current()

@@ -168,11 +168,13 @@ def a_month_on(month):
 
 def what_is_left(month):
     panel = month.web.panel(month.page)
+    expect(panel.locator("#work")).to_contain_text("Mar 3", timeout=PATIENCE_MS)
     panel.locator("#tab-notes").click()
     expect(panel.get_by_text(NATS).first).to_be_visible(timeout=PATIENCE_MS)
     assert ROUNDING in month.file("shop", "reflections/2026-03-02.md").read_text()
     assert re.search(r"## Completed\n- Add coupons", month.file("shop", "PROGRESS.md").read_text())
-    assert re.search(rf"{CLAIM} <!--.*trust=held", month.file("blog", "MEMORY.md").read_text())
+    blog = month.file("blog", "MEMORY.md").read_text()
+    assert re.search(rf"{CLAIM} <!--.*trust=held", blog) and blog.count("trust=held") == 1
     assert re.search(rf"{KAFKA} <!--.*trust=superseded", month.file("shop", "MEMORY.md").read_text())
     assert not any("Fake-123" in text for text in month.sent())
     ours = [*(month.dsh.home / "memory").rglob("*"), *(month.dsh.home / "dsh-auto-memory").rglob("*")]

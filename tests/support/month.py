@@ -2,13 +2,14 @@
 
 import json
 import re
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing, suppress
 from itertools import cycle
 
 from playwright.sync_api import Page
 
 from tests.support import overview_model
-from tests.support.dsh import Dsh, memory_process
+from tests.support.dsh import Dsh, memory_process, wait_for
 from tests.support.model import Request
 from tests.support.month_clock import DSH_ROW, SharedClock
 from webui.host.model import ModelRequest
@@ -104,10 +105,16 @@ class Month:
     def say(self, text, *replies, learns=()):
         """Returns the note that memory added to the message."""
         self.model.learns[text[:12]] = learns
-        asked = len(self.dsh.model.chats)
+        asked, began = len(self.dsh.model.chats), self.clock.now().timestamp() * 1000
         self.web.chat(self.page, text, *replies)
-        self.page.get_by_role("button", name="Send message").wait_for()
+        wait_for(lambda: self._has_taken_a_turn(began), "the turn to be queued")
         return "".join(re.findall(r"<memory>.*?</memory>", self.dsh.model.chats[asked].latest, re.DOTALL))
+
+    def _has_taken_a_turn(self, since):
+        path = self.dsh.home / "dsh-auto-memory" / "turns.db"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as queue:
+            return queue.execute("SELECT 1 FROM seen WHERE started >= ?", (since,)).fetchone()
+        return None
 
     def file(self, project, name):
         return next((self.dsh.home / "memory" / "workspaces").glob(f"*{project}*")) / name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from webui.core import files
@@ -10,7 +10,7 @@ from webui.learn.health_pairs import Pair, Relation, pairs_among
 from webui.recall.audit import Audit
 from webui.recall.lookup import Lookup, links_in
 from webui.recall.shortlist import FADING, is_fading
-from webui.store.entry import Entry, Layer, Trust
+from webui.store.entry import Entry, Scope, Trust
 from webui.store.shelf import Shelf
 from webui.store.store import Store
 
@@ -51,7 +51,7 @@ def examine(store: Store, lookup: Lookup, audit: Audit, shelves: Sequence[Shelf]
     pairs = pairs_among(live[::-1])[::-1]
     return Report(
         checked=len(notes),
-        held=[entry for entry in (*notes, *_recent_lines(store, shelves)) if entry.marks.trust is Trust.HELD],
+        held=[entry for entry in (*notes, *recent_lines(store, shelves)) if entry.marks.trust is Trust.HELD],
         unverified=[entry for entry in live if entry.marks.trust is Trust.CANDIDATE],
         stale=[entry for entry in live if is_fading(entry, today) and entry.id not in used],
         duplicates=[pair for pair in pairs if pair.relation is Relation.REPEATS],
@@ -60,15 +60,15 @@ def examine(store: Store, lookup: Lookup, audit: Audit, shelves: Sequence[Shelf]
     )
 
 
-def _recent_lines(store: Store, shelves: Sequence[Shelf]) -> Iterator[Entry]:
+def recent_lines(store: Store, shelves: Sequence[Shelf]) -> Iterator[Entry]:
     """Log, progress and calendar lines can be held too."""
-    since = store.today() - FADING
-    return store.readable(
-        file
-        for shelf in shelves
-        for file in shelf.files()
-        if file.layer is not Layer.NOTES and not file.archived and (file.day or since) >= since
-    )
+    days = [store.today() - timedelta(back) for back in range(FADING.days + 1)]
+    for shelf in shelves:
+        if shelf.scope is Scope.USER:
+            yield from store.readable([shelf.calendar])
+        elif not shelf.loose:
+            dated = (file for day in days for file in (shelf.log(day), shelf.reflection(day)))
+            yield from store.readable([shelf.progress, *(file for file in dated if file.path.exists())])
 
 
 def _dead_links(lookup: Lookup, entries: Sequence[Entry]) -> Iterator[BrokenLink]:

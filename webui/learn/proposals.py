@@ -13,7 +13,7 @@ from webui.learn.progress import Stage
 from webui.learn.replies import Id, sound
 from webui.learn.turns import Waiting
 from webui.store.entry import Actor, Author, Kind
-from webui.store.exposure import supports
+from webui.store.exposure import supports, vouches
 
 MOST_CHANGES = 150
 # What models write in place of the words that the prompt asks for.
@@ -120,4 +120,4 @@ def evidence_for(proposal: Proposal, turns: Sequence[Waiting]) -> Evidence | Non
         bool(text) and any(other.exposed for other in turns) and not supports(f"{turn.user} {turn.assistant}", text)
     )
     exposed = turn.exposed or is_borrowed
-    return Evidence(turn, by_user, by_user and (not exposed or not text or supports(turn.user, text)), exposed)
+    return Evidence(turn, by_user, by_user and (not exposed or not text or vouches(turn.user, text)), exposed)

@@ -82,7 +82,9 @@ class Digests:
         version = today, files.stamp(shelf.folder), files.stamp(shelf.log(today).path)
         listed = self._listed.get(shelf)
         if listed is None or listed[0] != version:
-            past = (file for file in shelf.logs() if file.day and file.day <= today)
+            # A project left alone for a month may have only archived logs.
+            logs = list(shelf.logs()) or shelf.logs(archived=True)
+            past = (file for file in logs if file.day and file.day <= today)
             listed = self._listed[shelf] = version, list(islice(past, RECENT_LOGS))
         return listed[1]
 
