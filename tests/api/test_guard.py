@@ -45,3 +45,10 @@ def test_a_malformed_body_is_a_refusal(home, body):
     response = home.client.http.post("api/search", content=body)
     assert response.status_code == 400
     assert "not valid" in response.json()["error"]
+
+
+def test_a_browser_may_keep_static_files_and_no_page(home):
+    style = home.client.http.get("static/app.css")
+    assert style.headers["cache-control"] == "no-cache"
+    assert home.client.http.get("static/app.css", headers={"If-None-Match": style.headers["etag"]}).status_code == 304
+    assert home.client.http.get("notes").headers["cache-control"] == "no-store"

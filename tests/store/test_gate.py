@@ -114,6 +114,7 @@ def test_a_secret_is_masked_and_the_rest_kept(text, secret):
         "The k8s secret is shop-tls-2027; imagePullSecret: regcred-v2",
         "The private key is id_ed25519_deploy, and credentials: gcp-sa-2027.json",
         "docker run mysql -p3306:3306 with postgres://USER:PASSWORD@HOST/db",
+        'Add password VARCHAR(255), 密码用 PBKDF2-SHA256 存储, and the password "confirm" box',
         "render_pass=shadow, eos_token=endoftext, cache key: 3f9a2c7d1e4b5a6f8c9d0e1f",
     ],
 )

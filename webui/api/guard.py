@@ -14,6 +14,8 @@ from webui.core.errors import Refusal, TooLarge
 MAX_REQUEST_MB = 4
 # The one route that takes a file: an exported archive.
 _UPLOAD_PATH, MAX_UPLOAD_MB = "/memory/settings/import", 256
+# These hold no memory, so a browser may keep them and ask only whether they changed.
+_STATIC = "/memory/static/"
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -62,6 +64,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if scope["path"].startswith(_STATIC):
+                    headers.setdefault("Cache-Control", "no-cache")
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
                 if in_address:

@@ -41,7 +41,8 @@ _REFERENCE = re.compile(
       | (?:os|process|env|self|this|args|cfg|conf|config|settings|secrets|req|request)\..*
       | (?i:(?:[a-z]+[._])*(?:password|passwd|pass|pwd|(?:access|refresh|auth|api|id)_?(?:token|key)))
       | (?i:true|false|null|none|nil|str|string|required|optional|empty|unset|hidden|redacted|1password|lastpass
-          |bitwarden|keepass|vault|keychain|bcrypt|argon2\w*|pbkdf2|scrypt|sha-?\d+|md5|base64[a-z-]*|utf-?8|aes[\w-]*
+          |bitwarden|keepass|vault|keychain|bcrypt|argon2\w*|pbkdf2[\w-]*|scrypt|sha-?\d+(?:with\w+)?|md5
+          |n?(?:var)?(?:char|binary)2?\(\d+\)?|password_[a-z]+\d?|base64[a-z-]*|utf-?8|aes[\w-]*
           |[her]s256|rsa[\d-]*|ed25519|oauth2?|jwt|erc-?\d+[\w-]*|your[_-].*)""",
     re.VERBOSE,
 )
@@ -61,7 +62,9 @@ _PREDICATE = re.compile(
 # Words before the name that make it a feature, a tokenizer's symbol or a cluster's object.
 _FEATURE = re.compile(r"(?:forgot|reset|change|忘记|重置|修改|找回)[ -]?$", re.IGNORECASE)
 _OTHER_THING = re.compile(r"(?:design|eos|bos|pad|unk|k8s|kubernetes|pull|existing)[ _]?$", re.IGNORECASE)
-_NOT_SECRET_KEY = re.compile(r"(?:public|cache|idempotency|primary|partition|object|host|gpg)[ _-]?$", re.IGNORECASE)
+_NOT_SECRET_KEY = re.compile(
+    r"(?:public|cache|idempotency|primary|partition|object|host|gpg|主键)[ _-]?$", re.IGNORECASE
+)
 _NAME = re.compile(r"[a-z]+\d?(?:[-_./](?:[a-z]+\d?|\d{1,4}))+")
 _RANDOM = re.compile(r"(?=(?:\D*+\d){3})(?=.*[A-Za-z])(?:[A-Za-z0-9+/]{24,}={0,2}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4})")
 
@@ -108,16 +111,13 @@ def _is_password(match: re.Match[str], value: str) -> bool:
         return bool(match["sign"] or match["colon"]) and len(value) < 64 and looks_made_up(value)
     if not _is_linked(match) or match["below"]:
         is_word = bool(match["quoted"] and not match["loose"] and value.isalpha() and value.isascii())
-        is_word = is_word and not _PREDICATE.fullmatch(value) and "`" not in match[0] and len(value) >= 6
+        is_word = is_word and not _PREDICATE.fullmatch(value) and "`" not in match[0] and _closes(match)
         return is_word or looks_made_up(value) or (value.isdigit() and len(value) >= 6)
     if _MEASURE.fullmatch(value):
         return value.isdigit() and len(value) >= 4
     if match["quoted"] or match["sign"] or _is_mixed(value):
         return True
-    # "The password is stored in Vault" goes on, and "密码是 admin，" does not.
-    closes = match.string[match.end() : match.end() + 1] in ("", "\n", "，", "。", "；", ",", ";")
-    closes = closes or match["value"].endswith(".")
-    return closes and not _PREDICATE.fullmatch(value) and not (match["colon"] and _follows(_FEATURE, match))
+    return _closes(match) and not _PREDICATE.fullmatch(value) and not (match["colon"] and _follows(_FEATURE, match))
 
 
 def _is_key(match: re.Match[str], value: str) -> bool:
@@ -134,6 +134,11 @@ def _is_key(match: re.Match[str], value: str) -> bool:
     if match["quoted"] or match["sign"] or _is_mixed(value):
         return len(value) >= 8 and not (match["sign"] and re.fullmatch(r"[a-z_]+\.[a-z_]+", value))
     return value.isalnum() and len(value) >= 20
+
+
+def _closes(match: re.Match[str]) -> bool:
+    """Whether the clause ends with the value: "密码是 admin，" does, and "the password is stored in Vault" does not."""
+    return match[0].endswith(".") or match.string[match.end() : match.end() + 1] in "\n，。；,;."
 
 
 def _is_linked(match: re.Match[str]) -> bool:
