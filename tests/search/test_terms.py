@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from webui.search import documents, glossary, wordlists
 from webui.search.terms import run_terms, terms, tokens, words_and_script
+from webui.store.entry import Marks
 
 
 @pytest.mark.parametrize(
@@ -44,5 +45,6 @@ def test_the_index_and_a_question_split_any_text_alike(text):
 
 def test_a_change_to_the_indexed_words_comes_with_a_new_index_version():
     listed = [sorted(wordlists.STOP_WORDS), wordlists.STOP_CHARACTERS, sorted(wordlists.BASE_FORMS.items())]
+    listed.append(Marks.__slots__)
     source = Path(glossary.SOURCE).read_text(encoding="utf-8").partition("\n\n")[2]
-    assert (documents.VERSION, hashlib.sha256(f"{listed}{source}".encode()).hexdigest()[:8]) == (6, "b2152b14")
+    assert (documents.VERSION, hashlib.sha256(f"{listed}{source}".encode()).hexdigest()[:8]) == (7, "9a1b9b92")

@@ -15,8 +15,8 @@ from pydantic_core import from_json, to_json
 from webui.store.entry import NO_MARKS, Entry, Kind, Layer, Marks, MemoryFile, Scope, Trust
 from webui.store.screen import screened
 
-# Raise it when the schema, the terms or the glossary change.
-VERSION = 6
+# Raise it when the schema, the terms, the glossary, the fields of `Marks` or the masking change.
+VERSION = 7
 # A slot is a file's number followed by the entry's place in it, so that neighbours differ by one.
 _PLACE_BITS = 22
 _RETIRED = frozenset(trust for trust in Trust if trust.retired)
