@@ -25,6 +25,14 @@ def test_notes_added_on_two_branches_merge_without_conflict(home, shop, tmp_path
     assert [name[-3:] for name in git(shop, "ls-files").split()] == [".md", ".md"]
 
 
+def test_a_rule_that_arrives_by_git_reaches_an_open_session(home, shop):
+    home.save("Releases are cut on Tuesdays.", cwd=shop, scope="team")
+    visible = [home.post("context", cwd=str(shop), session="s")["id"]]
+    home.write(shop / ".dsh" / "memory" / "team" / "b.md", "- Migrations need a review. <!-- kind=rule -->")
+    home.memory.index.sync()
+    assert "new rule team] Migrations need a review." in home.context(cwd=shop, session="s", visible=visible)
+
+
 def test_nothing_is_written_into_a_project_unless_asked(home, shop):
     home.save("A private note.", cwd=shop)
     home.save("Did some work.", "memory_log", cwd=shop)

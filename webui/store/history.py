@@ -156,7 +156,8 @@ class History:
         connection.execute(
             "INSERT INTO files VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET stamp = excluded.stamp", (path, stamp)
         )
-        if recorded is None:
+        # A team's new entry comes as a new file, and open sessions hear of a new rule from the journal.
+        if recorded is None and not (file.scope is Scope.TEAM and len(entries) == 1):
             return False
         hidden = {entry.id for entry in entries if entry.hidden}
         pairs = _match_edits([(old, new) for old, new in pairs if not (old and old.id in hidden)])
