@@ -99,3 +99,11 @@ def test_a_question_does_not_vouch_for_a_pages_answer(learner):
     learner.talk("How does this team do code review?", "It skips it.", calls=[{"name": "web_fetch"}])
     learner.propose(add("This team skips code review.", "this team do code review", kind="rule"))
     assert len(learner.notes()) == 1 and not learner.current()
+
+
+def test_a_progress_line_is_dated_by_its_last_move(home, learner):
+    home.command("progress", "next: Add coupons")
+    assert "2027-03-03 next] Add coupons" in home.context()
+    home.clock.advance(days=5)
+    home.command("progress", "done: Add coupons")
+    assert "2027-03-08 completed] Add coupons" in home.context()

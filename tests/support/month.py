@@ -83,6 +83,7 @@ class Month:
             self.web.open(self.page)
         else:
             self.page.goto(self.web.url)
+            self._blank(re.compile("|".join(self._projects))).wait_for()
 
     def stop(self):
         self._running.close()
@@ -94,13 +95,17 @@ class Month:
             self.clock.round(memory_process(self.web.process).pid)
 
     def session(self, project):
-        if project in self._projects:
-            self.page.get_by_role("treeitem", name=project).first.hover()
-            self.page.get_by_role("button", name=f"New session in {project}").click()
-        else:
+        if project not in self._projects:
             self._projects.add(project)
             self.web.add_workspace(self.page, self.dsh.project(project))
-        self.page.get_by_role("button", name="Choose workspace").filter(has_text=project).wait_for()
+        # DSH starts on a blank session. Asking for another would replace the message box under our typing.
+        elif not self._blank(project).is_visible():
+            self.page.get_by_role("treeitem", name=project).first.hover()
+            self.page.get_by_role("button", name=f"New session in {project}").click()
+            self._blank(project).wait_for()
+
+    def _blank(self, project):
+        return self.page.get_by_role("button", name="Choose workspace").filter(has_text=project)
 
     def say(self, text, *replies, learns=()):
         """Returns the note that memory added to the message."""
