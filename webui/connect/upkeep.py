@@ -134,6 +134,7 @@ class Upkeep:
                 self._also()
                 if not self._read_little():
                     self._watch_worker()
+                self.shared.close()
             except (Refusal, OSError) as error:
                 self._store.faults.report("connect", str(error))
             except Exception:
