@@ -1,4 +1,4 @@
-"""Generated memory of any size: the same for the same arguments, half Chinese, about 160 characters an entry."""
+"""Generated memory of any size: the same for the same arguments, half Chinese, about 150 characters an entry."""
 
 import random
 import re
