@@ -126,8 +126,8 @@ def test_a_200_mb_session_is_read_in_bounded_memory_and_ends_on_the_final_decisi
         file.turn(said.get(n, f"Step {n}. {line[:4000]}"), provider="local", calls=[("read", {})], output=line)
     assert len(line) > 5_000_000
     host.post("commands/memories", input="rescan", provider="local")
-    wait_for(lambda: "The queue is NATS." in current(home), "the reversal")
-    assert current(home) == ["The queue is NATS."] and "Kafka" in home.shelf().notes.path.read_text()
+    wait_for(lambda: current(home) == ["The queue is NATS."], "the reversal")
+    assert "Kafka" in home.shelf().notes.path.read_text()
     assert max(len(request.prompt) for request in hosts.model.requests) < 65_000
     assert len(hosts.model.requests) <= 5
     assert peak_megabytes(host) - before < 60
