@@ -24,10 +24,6 @@ class Query:
     until: date | None = None
     limit: int = 8
 
-    @property
-    def own_shelves(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.near if self.shelves is None else self.shelves))
-
 
 @dataclass(frozen=True, slots=True)
 class Hit:

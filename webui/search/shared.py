@@ -1,6 +1,5 @@
 """A tantivy index in a folder that any number of threads and processes read and write."""
 
-import json
 import secrets
 import shutil
 import threading
@@ -37,7 +36,6 @@ class Snapshot:
 
     searcher: tantivy.Searcher
     generation: str
-    has_deletions: bool
 
     def count(self, query: tantivy.Query) -> int:
         return cast(int, self.searcher.search(query, 1).count)  # type: ignore[attr-defined]
@@ -191,8 +189,7 @@ class SharedIndex:
     def _load(self, index: tantivy.Index, generation: str) -> tuple[tantivy.Index, Snapshot, tuple[int, ...]]:
         stamp = self._commit_stamp(generation)
         index.reload()
-        segments = json.loads((self.folder / generation / "meta.json").read_bytes())["segments"]
-        return index, Snapshot(index.searcher(), generation, any(part["deletes"] for part in segments)), stamp
+        return index, Snapshot(index.searcher(), generation), stamp
 
     def _commit_stamp(self, generation: str) -> tuple[int, ...]:
         status = (self.folder / generation / "meta.json").stat()
