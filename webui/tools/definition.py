@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -49,7 +50,7 @@ def checked(model: type[M], given: Mapping[str, Any] | bytes) -> M:
         raise Refusal("tools.invalid", cause=cause) from error
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tool:
     name: str
     description: str
@@ -57,7 +58,7 @@ class Tool:
     function: Callable[[Memory, Caller, Any], str]
     works_when_off: bool
 
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Any]:
         """JSON Schema in the small subset that DSH accepts."""
         schema = self.arguments.model_json_schema()
