@@ -16,6 +16,7 @@ from webui.connect.jsonl import Lines
 from webui.connect.linking import is_here
 from webui.connect.links import Consent, targets_of
 from webui.connect.sources import PERSONAL, Format, Found, Source
+from webui.core.clock import local_time
 from webui.core.errors import Refusal, StorageFault
 from webui.core.masking import mask
 from webui.core.text import shorten
@@ -91,7 +92,7 @@ def rows(
                 _state(source, consent, targets) if connect.links.is_allowed(source.format.id) else State.SWITCHED_OFF,
                 is_here(source, workspace),
                 sum(size for size, _ in sizes),
-                datetime.fromtimestamp(latest).astimezone() if latest > 0 else None,
+                local_time(latest) if latest > 0 else None,
                 standing.unread.get(source.shelf, 0),
                 [trouble for trouble in troubles if trouble],
             )

@@ -13,6 +13,7 @@ import tantivy
 from pydantic_core import to_json
 
 from webui.connect.chat import Said
+from webui.core.clock import local_time
 from webui.search import documents
 from webui.search.shared import SharedIndex, Snapshot
 from webui.search.terms import run_terms, terms, words_and_script
@@ -48,7 +49,7 @@ class Passage(NamedTuple):
 
     @property
     def at(self) -> datetime | None:
-        return datetime.fromtimestamp(self.began).astimezone() if self.began else None
+        return local_time(self.began) if self.began else None
 
 
 @dataclass(slots=True)

@@ -8,6 +8,10 @@ class Clock:
         return datetime.now().astimezone()
 
 
+def local_time(epoch_seconds: float) -> datetime:
+    return datetime.fromtimestamp(epoch_seconds).astimezone()
+
+
 def log_day(moment: datetime, boundary_minutes: int) -> date:
     """The day that a moment's work is filed under: until the boundary, the night belongs to the day before."""
     return (moment.astimezone().replace(tzinfo=None) - timedelta(minutes=boundary_minutes)).date()

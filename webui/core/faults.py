@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from webui.core.clock import Clock
+from webui.core.clock import Clock, local_time
 from webui.core.database import Database
 from webui.core.errors import Refusal
 from webui.core.events import Change, Changes
@@ -50,7 +50,7 @@ class Faults:
     def recent(self, hours: float = 24 * 7) -> list[Fault]:
         since = self._clock.now().timestamp() - hours * 3600
         rows = self._database.query("SELECT * FROM faults WHERE at >= ? ORDER BY at DESC", (since,))
-        return [Fault(part, text, datetime.fromtimestamp(at).astimezone(), times) for part, text, at, times in rows]
+        return [Fault(part, text, local_time(at), times) for part, text, at, times in rows]
 
     def clear(self) -> None:
         self._database.query("DELETE FROM faults")

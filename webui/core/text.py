@@ -37,3 +37,8 @@ def shorten(text: str, chars: int) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def letters(text: str) -> str:
+    """What two wordings share whatever their spacing, case and punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from webui.core.clock import local_time
 from webui.core.database import Database
 from webui.core.errors import Refusal
 from webui.core.masking import mask
@@ -149,7 +150,7 @@ class Jobs:
 
 
 def moment(at: float | None) -> datetime | None:
-    return None if at is None else datetime.fromtimestamp(at).astimezone()
+    return None if at is None else local_time(at)
 
 
 def _dump(error: Exception) -> str:

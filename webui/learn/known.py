@@ -9,6 +9,7 @@ from pathlib import Path
 
 from webui.calendar.calendar import Calendar
 from webui.calendar.event import Event
+from webui.connect.formats.conventions import LOADED_BY_DSH
 from webui.core import files
 from webui.core.errors import StorageFault
 from webui.learn import material
@@ -23,8 +24,6 @@ from webui.store.workspaces import Workspace
 
 _NOTES_CHARS, _WORK_CHARS = 10_000, 3000
 _LATEST, _RETIRED, _EVENTS = 100, 300, 12
-# The files that an agent is given at its start, and repeats.
-_START_UP_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 _START_UP_BYTES = 200_000
 
 
@@ -94,7 +93,7 @@ def _first(entries: Iterator[Entry], chars: float) -> list[Entry]:
 
 def _conventions(store: Store, workspace: Workspace) -> Iterator[str]:
     folders = (store.home.dsh, *([Path(workspace.checkout)] if workspace.checkout else []))
-    for path in (folder / name for folder in folders for name in _START_UP_FILES):
+    for path in (folder / name for folder in folders for name in LOADED_BY_DSH):
         with suppress(StorageFault, OSError):
             if path.is_file() and path.stat().st_size <= _START_UP_BYTES:
                 text = files.read_text(path)[0]

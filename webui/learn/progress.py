@@ -83,13 +83,13 @@ def record(
             draft = replace(kept, id=old.id, day=draft.day, marks=replace(kept.marks, outside=outside))
             document.remove([old.id])
         topics = (entry.topic for entry in document.entries if entry.topic and stage_of(entry) is stage)
-        headings = (title for tongue in ("en", "zh") if f"## {(title := _title(tongue, stage))}" in document.lines)
-        topic = next(topics, "") or next(headings, _title(language, stage))
+        headings = (title for tongue in ("en", "zh") if f"## {(title := stage_title(tongue, stage))}" in document.lines)
+        topic = next(topics, "") or next(headings, stage_title(language, stage))
         entry = document.put([replace(draft, topic=topic, day=draft.day or store.today())])[0]
         done = [e for e in document.entries if stage_of(e) is Stage.COMPLETED and not e.protected and not e.hidden]
     revising.archive(store, done[:-_COMPLETED_KEPT], author, batch)
     return Saved(entry, masked=entry.text.count(MARKER) > given.count(MARKER))
 
 
-def _title(language: Language, stage: Stage) -> str:
+def stage_title(language: Language, stage: Stage) -> str:
     return translate(language, f"learn.stage_{stage}")

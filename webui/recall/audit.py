@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from json import dumps
 from pathlib import Path
 
+from webui.core.clock import local_time
 from webui.core.database import Database, slots
 from webui.core.events import Change
 from webui.core.masking import mask
@@ -168,7 +169,9 @@ class Audit:
             "SELECT id, at, message, chars FROM notes WHERE session = ? ORDER BY at DESC, rowid DESC LIMIT ?",
             (session, limit),
         )
-        return [AuditNote(note, _moment(at), message, chars, self._given(note)) for note, at, message, chars in notes]
+        return [
+            AuditNote(note, local_time(at), message, chars, self._given(note)) for note, at, message, chars in notes
+        ]
 
     def use(self, entries: Iterable[Entry], session: str | None = None) -> None:
         """These were recalled, read or confirmed. With `session`, that session has seen them whole."""
@@ -203,7 +206,8 @@ class Audit:
             f"SELECT entry, given, used, times FROM usage WHERE entry IN {_LISTED}", (dumps(list(ids)),)
         )
         return {
-            entry: Usage(given and _moment(given), used and _moment(used), times) for entry, given, used, times in rows
+            entry: Usage(given and local_time(given), used and local_time(used), times)
+            for entry, given, used, times in rows
         }
 
     def used_since(self, shelves: Sequence[str], since: datetime, limit: int = -1) -> dict[str, date]:
@@ -241,7 +245,3 @@ class Audit:
 
 def _place(entry: Entry | None) -> tuple[str, str]:
     return (str(entry.file.path), digest(entry)) if entry else ("", "")
-
-
-def _moment(at: float) -> datetime:
-    return datetime.fromtimestamp(at).astimezone()

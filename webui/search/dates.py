@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from webui.store.written_dates import MONTHS
+
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DIGITS = {"〇": 0, "零": 0, "两": 2} | {digit: value for value, digit in enumerate("一二三四五六七八九", 1)}
 _COUNTS = {"a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 4, "few": 4, "several": 5, "几": 4} | {
@@ -102,8 +103,8 @@ def _number(word: str) -> int:
         return int(word)
     if word in _COUNTS:
         return _COUNTS[word]
-    if word[:3] in _MONTHS:
-        return _MONTHS.index(word[:3]) + 1
+    if word[:3] in MONTHS:
+        return MONTHS.index(word[:3]) + 1
     tens, ten, ones = word.rpartition("十")
     return _DIGITS.get(tens, 1) * 10 * len(ten) + _DIGITS.get(ones, 0)
 
@@ -198,10 +199,10 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[Found, date], Span]], ...] =
         rf"(?:(?P<year>(?:19|20)\d\d(?= ?年)|[前去今明]年) ?年? ?)?(?<!\d)(?P<month>{_NUMERAL}) ?月{_ZH_DAY}",
         _calendar,
     ),
-    (_MONTHS, rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-    (_MONTHS, rf"\b{_MONTH} (?:the )?{_DAY}(?! \d\d:\d\d)(?:,? ?{_YEAR})?", _calendar),
-    (_MONTHS, rf"\b(?:{_PART})?{_MONTH},? (?:of )?{_YEAR}", _calendar),
-    (_MONTHS, rf"\b(?:{_PART}|(?:in|during|from|last|this|of|since) ){_MONTH}", _calendar),
+    (MONTHS, rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
+    (MONTHS, rf"\b{_MONTH} (?:the )?{_DAY}(?! \d\d:\d\d)(?:,? ?{_YEAR})?", _calendar),
+    (MONTHS, rf"\b(?:{_PART})?{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (MONTHS, rf"\b(?:{_PART}|(?:in|during|from|last|this|of|since) ){_MONTH}", _calendar),
     (("ago",), rf"\b{_COUNT} {_UNIT} ago\b", _ago),
     (("前",), rf"(?P<count>{_NUMERAL}|几) ?{_ZH_UNIT}[之以]?前", _ago),
     (("last", "past"), rf"\b(?:(?:last|past) {_COUNT}|past) {_UNIT}\b", _past),

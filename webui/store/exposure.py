@@ -9,6 +9,7 @@ from typing import Protocol
 
 from webui.core.database import Database
 from webui.core.masking import mask
+from webui.core.text import letters
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS exposed (session TEXT PRIMARY KEY);"
 _OUTSIDE_TOOL = re.compile(r"^mcp|web|fetch|browse|http|crawl|scrape|subagent|^task$|delegate", re.IGNORECASE)
@@ -51,8 +52,8 @@ def exposes(calls: Iterable[Call]) -> bool:
 
 def quotes(quote: str, said: str) -> bool:
     """Whether the words were said, whatever the spacing, case and punctuation."""
-    wanted = _letters(quote)
-    return len(wanted.encode()) >= 4 and wanted in _letters(said)
+    wanted = letters(quote)
+    return len(wanted.encode()) >= 4 and wanted in letters(said)
 
 
 def supports(said: str, text: str) -> bool:
@@ -108,10 +109,6 @@ class Exposure:
     def _recent(self, session: str) -> list[str]:
         with self._lock:
             return list(reversed(self._said.get(session, ())))
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _words(text: str) -> set[str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from webui.core import files
-from webui.core.clock import Clock
+from webui.core.clock import Clock, local_time
 from webui.core.database import Database, slots
 from webui.store.entry import Actor, Author, Entry, Layer, MemoryFile, Scope, new_id
 from webui.store.screen import masked
@@ -127,7 +127,7 @@ class History:
             f"SELECT data, entry, reason, at FROM lost WHERE shelf IN ({slots(shelves)}) ORDER BY at DESC",
             shelves,
         )
-        return [(_load(data), entry, reason, _moment(at)) for data, entry, reason, at in rows]
+        return [(_load(data), entry, reason, local_time(at)) for data, entry, reason, at in rows]
 
     def dismiss(self, entry: Entry) -> None:
         self._database.query("INSERT OR REPLACE INTO lost VALUES (?, ?, 0, '', NULL)", (entry.id, entry.file.shelf))
@@ -211,7 +211,7 @@ class History:
             f"SELECT number, batch, at, actor, session, before, after FROM journal WHERE {condition}", values
         )
         return [
-            Step(number, batch, _moment(at), Author(Actor(actor), session), _load(before), _load(after))
+            Step(number, batch, local_time(at), Author(Actor(actor), session), _load(before), _load(after))
             for number, batch, at, actor, session, before, after in rows
         ]
 
@@ -262,7 +262,3 @@ def _dump(entry: Entry | None) -> bytes | None:
 
 def _load(data: bytes | None) -> Entry | None:
     return _adapter().validate_json(data) if data else None
-
-
-def _moment(at: float) -> datetime:
-    return datetime.fromtimestamp(at).astimezone()

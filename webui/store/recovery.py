@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from webui.core import files
+from webui.core.clock import local_time
 from webui.core.errors import StorageFault
 from webui.core.events import Change
 from webui.store import revising
@@ -57,7 +58,7 @@ def _stranded(store: Store, shelf: Shelf) -> Iterator[Offer]:
         if (copy := _CONFLICT_COPY.fullmatch(name)) and (file := shelf.file_named((f"{copy[1]}.md",))):
             with suppress(StorageFault, OSError):
                 path = shelf.folder / name
-                at = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+                at = local_time(path.stat().st_mtime)
                 present = {entry.text for entry in store.read(file)}
                 for entry in () if path.is_symlink() else parse(files.read_text(path)[0], file).entries:
                     if entry.text not in present and not _was_dropped(store, entry):

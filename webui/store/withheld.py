@@ -7,6 +7,7 @@ from pathlib import Path
 
 from webui.core.clock import Clock
 from webui.core.database import Database
+from webui.core.text import letters
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS erased (width INTEGER, pieces TEXT, UNIQUE (width, pieces));
@@ -24,7 +25,7 @@ class Withheld:
 
     def erase(self, text: str) -> None:
         """Keeps checksums of the text's pieces: enough to know it again inside a longer text."""
-        data = _letters(text)
+        data = letters(text).encode()
         if len(data) >= 6:
             width = min(_WIDTH, len(data))
             starts = {*range(0, len(data) - width, width), len(data) - width}
@@ -44,7 +45,7 @@ class Withheld:
 
     def holds_erased(self, text: str) -> bool:
         rows = self._database.query("SELECT width, pieces FROM erased")
-        data = _letters(text) if rows else b""
+        data = letters(text).encode() if rows else b""
         windows = {
             width: {zlib.crc32(data[at : at + width]) for at in range(len(data) - width + 1)}
             for width in {row[0] for row in rows}
@@ -79,7 +80,3 @@ class Withheld:
 
     def close(self) -> None:
         self._database.close()
-
-
-def _letters(text: str) -> bytes:
-    return "".join(filter(str.isalnum, text.casefold())).encode()

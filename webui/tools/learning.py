@@ -4,13 +4,13 @@ import re
 
 from pydantic import Field
 
-from webui.core.catalogue import Language, translate
+from webui.core.catalogue import translate
 from webui.core.errors import Refusal
 from webui.core.text import shorten
 from webui.learn import material
 from webui.learn.asking import language_for
 from webui.learn.distilling import Distilled
-from webui.learn.progress import Stage, read_ledger, record
+from webui.learn.progress import Stage, read_ledger, record, stage_title
 from webui.store.caller import Caller
 from webui.store.entry import PERSON, Draft, Trust
 from webui.tools.definition import Arguments, Command, Day, Tool, command, tool
@@ -49,7 +49,7 @@ def progress(memory: Memory, caller: Caller, arguments: ProgressArguments) -> st
     store, wanted = memory.store, arguments.id.strip()
     ledger = read_ledger(store, caller.workspace)
     if not arguments.note.strip() and not wanted:
-        groups = {_title("en", stage): material.shown(entries) for stage, entries in ledger.stages.items()}
+        groups = {stage_title("en", stage): material.shown(entries) for stage, entries in ledger.stages.items()}
         return material.listing(groups) or translate("en", "learn.progress_empty")
     moving = next((entry for entry in material.shown(ledger.entries) if entry.id == wanted), None)
     if wanted and moving is None:
@@ -94,15 +94,11 @@ def show_progress(memory: Memory, caller: Caller, given: str) -> str:
         stage, text = next(((stage, given[lead.end() :]) for stage, lead in leads if lead), (Stage.DOING, given))
         record(store, workspace, stage, Draft(text), PERSON, language_for(store.settings.current(), text))
     sections = [
-        "\n".join([_title(language, stage), *(f"- {entry.text}" for entry in entries)])
+        "\n".join([stage_title(language, stage), *(f"- {entry.text}" for entry in entries)])
         for stage, entries in read_ledger(store, workspace).stages.items()
         if entries
     ]
     return "\n\n".join(sections) or translate(language, "learn.progress_empty")
-
-
-def _title(language: Language, stage: Stage) -> str:
-    return translate(language, f"learn.stage_{stage}")
 
 
 def _account(result: Distilled, verb: str) -> str:

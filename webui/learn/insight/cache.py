@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
+from webui.core.clock import local_time
 from webui.core.database import Database
 from webui.recall.audit import digest
 from webui.recall.lookup import Lookup
@@ -49,7 +50,7 @@ class Cache:
         """None once a source has been reworded, retired or removed: the text may repeat what it said."""
         for at, sources, data in self._database.query("SELECT at, sources, data FROM written WHERE name = ?", (name,)):
             if (standing := self._standing(loads(sources))) is not None:
-                return Written(shape.model_validate_json(data), datetime.fromtimestamp(at).astimezone(), standing)
+                return Written(shape.model_validate_json(data), local_time(at), standing)
         return None
 
     def put(self, name: str, value: BaseModel, sources: Iterable[Entry], erasures: int) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from webui.core import files
+from webui.core.clock import local_time
 from webui.core.errors import StorageFault
 from webui.core.masking import mask
 from webui.core.text import one_line, shorten
@@ -39,7 +40,7 @@ class EarlierSummary(BaseModel):
 
     @property
     def at(self) -> datetime:
-        return datetime.fromtimestamp(self.generated_ms / 1000).astimezone()
+        return local_time(self.generated_ms / 1000)
 
 
 def summary(shelf: Shelf, day: date, period: Period) -> EarlierSummary | None:
@@ -56,7 +57,7 @@ def greeting(shelf: Shelf, day: date, period: Period) -> tuple[str, datetime] | 
             if (text := files.read_text(path)[0]) and path.suffix == ".json":
                 text = str(TypeAdapter(dict[str, object]).validate_json(text).get(period) or "")
             if text.strip():
-                return tidy(text), datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+                return tidy(text), local_time(path.stat().st_mtime)
     return None
 
 

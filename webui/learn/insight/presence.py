@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from webui.core.catalogue import Language
+from webui.core.clock import local_time
 from webui.core.database import Database
 from webui.core.events import Change
 from webui.store.store import Store
@@ -48,7 +49,7 @@ class Presence:
     def just_ended(self) -> Absence | None:
         since = (self._store.clock.now() - _WELCOME).timestamp()
         for _, began, ended, journal, seen in self._database.query("SELECT * FROM absence WHERE ended > ?", (since,)):
-            return Absence(_moment(began), _moment(ended), journal, bool(seen))
+            return Absence(local_time(began), local_time(ended), journal, bool(seen))
         return None
 
     def marks_sidebar(self) -> bool:
@@ -70,7 +71,3 @@ class Presence:
 
     def close(self) -> None:
         self._database.close()
-
-
-def _moment(at: float) -> datetime:
-    return datetime.fromtimestamp(at).astimezone()
